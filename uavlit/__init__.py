@@ -1,0 +1,50 @@
+"""Detect, name and measure the radio signals around UAVs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from uavlit.errors import UserError
+    from uavlit.estimators.blind import estimate_snr, measure_snr
+    from uavlit.fusion.consensus import fuse
+    from uavlit.loading import load
+    from uavlit.monitor.links.grouping import find_links
+    from uavlit.monitor.scanning import scan
+    from uavlit.results import Detection, Emission, Link
+
+__all__ = [
+    "Detection",
+    "Emission",
+    "Link",
+    "UserError",
+    "estimate_snr",
+    "find_links",
+    "fuse",
+    "load",
+    "measure_snr",
+    "scan",
+]
+
+# Imported on first use, so that `uavlit --help` does not wait for torch.
+_HOMES = {
+    "Detection": "results",
+    "Emission": "results",
+    "Link": "results",
+    "UserError": "errors",
+    "estimate_snr": "estimators.blind",
+    "find_links": "monitor.links.grouping",
+    "fuse": "fusion.consensus",
+    "load": "loading",
+    "measure_snr": "estimators.blind",
+    "scan": "monitor.scanning",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'uavlit' has no attribute {name!r}")
+    return getattr(import_module(f"uavlit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

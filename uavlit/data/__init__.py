@@ -1,0 +1,1 @@
+"""LightningDataModules around the generators."""

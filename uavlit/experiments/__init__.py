@@ -1,0 +1,1 @@
+"""Hydra runs: training, evaluation and sweeps."""

@@ -1,0 +1,1 @@
+"""Rules that merge the decisions of several nodes."""

@@ -1,0 +1,1 @@
+"""Scanning, links, nodes and the centre."""

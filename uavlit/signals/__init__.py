@@ -1,0 +1,1 @@
+"""Batched waveforms, channels and scenes, in plain torch."""
