@@ -31,15 +31,19 @@ class Groups(NamedTuple):
         return self.evidence / (self.evidence + np.maximum(listening, self.support))
 
 
-def merge(boxes: np.ndarray, labels: np.ndarray, confidence: np.ndarray, nodes: np.ndarray) -> Groups:
+def merge(
+    boxes: np.ndarray, labels: np.ndarray, confidence: np.ndarray, nodes: np.ndarray, group: np.ndarray | None = None
+) -> Groups:
     """Group D decisions by overlap, whatever their labels, and give each group one label and one box.
 
     `boxes[D, 2 * axes]` are finite, with time first if there are two axes. `labels[D]` and `nodes[D]` are numbers from
     0, and `confidence[D]` is a probability. A node counts once in a group. The order of the rows does not matter.
+    A caller that knows better which decisions belong together gives them equal numbers in `group[D]`.
     """
     rank = np.lexsort((labels, *boxes.T, -confidence))
     boxes, labels, nodes, confidence = boxes[rank], labels[rank], nodes[rank], confidence[rank].clip(1e-6, SUREST)
-    leaders, group = np.unique(find_leaders(boxes, SAME_SIGNAL_IOU), return_inverse=True)
+    group = find_leaders(boxes, SAME_SIGNAL_IOU) if group is None else group[rank]
+    _, leaders, group = np.unique(group, return_index=True, return_inverse=True)
     counted = first_of_each(group, nodes)
 
     weight = counted * confidence**SHARPNESS
