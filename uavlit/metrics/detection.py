@@ -8,8 +8,10 @@ from torchmetrics.utilities import dim_zero_cat
 from uavlit.boxes import iou
 from uavlit.candidates import Candidates
 
+MATCHING_IOU = 0.65
 
-def match(candidates: Candidates, boxes: Tensor, labels: Tensor, iou_threshold: float) -> Tensor:
+
+def match(candidates: Candidates, boxes: Tensor, labels: Tensor, iou_threshold: float = MATCHING_IOU) -> Tensor:
     """For each candidate `[B, K]`, the number of the true signal that it finds, or -1.
 
     In order of confidence, a candidate takes the free signal of its label that it overlaps most, if the IoU is above
@@ -49,7 +51,7 @@ class DetectionScore(Metric):
     correct: list[Tensor]
     signals: Tensor
 
-    def __init__(self, classes: int = 5, iou_threshold: float = 0.65, threshold: float = 0.5) -> None:
+    def __init__(self, classes: int = 5, iou_threshold: float = MATCHING_IOU, threshold: float = 0.5) -> None:
         super().__init__()
         self.classes, self.iou_threshold, self.threshold = classes, iou_threshold, threshold
         # All three hold floats, because that is what a process that saw no scene contributes to the gather.

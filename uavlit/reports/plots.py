@@ -1,5 +1,6 @@
 """The look that all figures share. They are made without pyplot, so they need no display and hold no global state."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,17 @@ COLORS = (
 )
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "h", "*")
 QUOTED = {"linestyle": "none", "markerfacecolor": "none", "markersize": 8}  # for figures that a paper reports
+
+Rows = Sequence[Mapping[str, Any]]
+
+
+def column(rows: Rows, name: str) -> list[Any]:
+    return [row[name] for row in rows]
+
+
+def split(rows: Rows, name: str) -> dict[Any, Rows]:
+    """The rows that have each value of the column `name`, in order of appearance."""
+    return {value: [row for row in rows if row[name] == value] for value in dict.fromkeys(column(rows, name))}
 
 
 def panels(
@@ -43,7 +55,7 @@ def heat_map(axes: Axes, values: np.ndarray, rows: list[str], columns: list[str]
     axes.set_xticks(range(len(columns)), columns)
     axes.set_yticks(range(len(rows)), rows)
     axes.grid(False)
-    for (row, column), value in np.ndenumerate(values):
+    for (y, x), value in np.ndenumerate(values):
         if np.isfinite(value):
             color = "white" if image.norm(value) > 0.6 else "black"
-            axes.text(column, row, form.format(value), ha="center", va="center", color=color, fontsize=9)
+            axes.text(x, y, form.format(value), ha="center", va="center", color=color, fontsize=9)
