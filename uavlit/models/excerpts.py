@@ -1,0 +1,86 @@
+"""Bringing an emission down to its own bandwidth, at a cost that does not grow with its length."""
+
+import math
+
+import numpy as np
+import torch
+from scipy import fft
+from torch import Tensor
+
+from uavlit.results import Excerpt
+
+WINDOWS = 8
+WINDOW_SAMPLES = 512
+RECORD_SAMPLES = WINDOWS * WINDOW_SAMPLES
+BOX_WIDTH = 0.5  # of a record's sample rate
+LEAST_SAMPLES = 32
+MARGIN = 14  # record samples at each end of a window, which are tapered and then dropped
+THINNING_TAPS = 4  # for each sample that the first, coarse stage keeps
+
+
+def records(excerpts: list[Excerpt]) -> tuple[Tensor, Tensor]:
+    """Zero-padded `[batch, 4096]` complex records, each with its box in the middle half of its band, and their lengths.
+
+    An emission that is too long for a record is given as eight windows from its start to its end.
+    """
+    batch = np.zeros((len(excerpts), RECORD_SAMPLES), np.complex64)
+    lengths = []
+    for row, excerpt in zip(batch, excerpts, strict=True):
+        record = _record(excerpt)[:RECORD_SAMPLES]
+        row[: len(record)] = record
+        lengths.append(max(len(record), 1))
+    return torch.from_numpy(batch), torch.tensor(lengths)
+
+
+def _record(excerpt: Excerpt) -> np.ndarray:
+    samples, center = np.asarray(excerpt.samples, np.complex64), (excerpt.low + excerpt.high) / 2
+    if not len(samples):
+        return samples
+    rate = max((excerpt.high - excerpt.low) / BOX_WIDTH, LEAST_SAMPLES / len(samples))
+    if len(samples) * rate <= RECORD_SAMPLES + WINDOW_SAMPLES // 2:
+        return _convert([samples], center, rate, taper=1)[0]
+    windows = _windows(samples, math.ceil((WINDOW_SAMPLES + 2 * MARGIN + 2) / rate))
+    return _convert(windows, center, rate, taper=MARGIN)[:, MARGIN : MARGIN + WINDOW_SAMPLES].ravel()
+
+
+def _windows(samples: np.ndarray, size: int) -> list[np.ndarray]:
+    """Evenly spread windows. Every other one is the loudest of its neighbours, so that sparse pulses are not missed."""
+    starts = np.linspace(0, len(samples) - size, WINDOWS).astype(int)
+    reach = min((starts[1] - size) // size, 3)
+    for number in range(1, WINDOWS - 1, 2):
+        nearby = starts[number] + size * np.arange(-reach, reach + 1) if reach > 0 else starts[number : number + 1]
+        starts[number] = max(nearby, key=lambda at: np.vdot(part := samples[at : at + size], part).real)
+    return [samples[start : start + size] for start in starts]
+
+
+def _convert(windows: list[np.ndarray], center: float, rate: float, taper: int) -> np.ndarray:
+    """Move `center` to 0 and resample to about `rate`, keeping only that much of the band."""
+    step = int(1 / (3 * rate))
+    if step >= 4:
+        block, center, rate = np.stack([_thin(window, center, step) for window in windows]), 0.0, rate * step
+    else:
+        block = np.stack(windows)
+    length = block.shape[1]
+    edge = min(round(taper / rate), length // 2)
+    slope = np.sin(np.pi / 2 * (np.arange(edge, dtype=np.float32) + 0.5) / max(edge, 1)) ** 2
+    block[:, :edge] *= slope
+    block[:, length - edge :] *= slope[::-1]
+    size = fft.next_fast_len(length)
+    kept = fft.next_fast_len(math.ceil(size * rate))
+    bins = round(center * size) + np.fft.ifftshift(np.arange(kept) - kept // 2)
+    spectrum = fft.fft(block, size, overwrite_x=True).take(bins, axis=1, mode="wrap")
+    spectrum[:, abs(bins) > size // 2] = 0
+    return fft.ifft(spectrum, overwrite_x=True)[:, : math.ceil(length * kept / size)]
+
+
+def _thin(samples: np.ndarray, center: float, step: int) -> np.ndarray:
+    """Move `center` to 0 and keep one sample in `step`, by a polyphase filter: one matrix product over the input."""
+    time = np.arange(THINNING_TAPS * step)
+    window = np.sin(np.pi * (time + 0.5) / len(time)) ** 4
+    taps = (window * np.exp(-2j * np.pi * center * time)).astype(np.complex64).reshape(THINNING_TAPS, step)
+    count = len(samples) // step
+    parts = samples[: count * step].reshape(count, step) @ taps.T
+    summed = np.zeros(count + THINNING_TAPS, np.complex64)
+    for tap in range(THINNING_TAPS):
+        summed[THINNING_TAPS - 1 - tap : count + THINNING_TAPS - 1 - tap] += parts[:, tap]
+    return summed[1 : count + 1] * np.exp(-2j * np.pi * center * step * np.arange(count)).astype(np.complex64)

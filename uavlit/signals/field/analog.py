@@ -1,0 +1,91 @@
+"""Analog transmitters: speech, music and test tones by AM, FM and sidebands, FM video, and bare carriers."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from uavlit.signals.channel import unit_power
+from uavlit.signals.field.rows import Rows, filtered, frequencies, interpolate, smooth
+from uavlit.signals.waveforms import frequency_modulate
+
+LINE_US = 64.0
+
+
+def audio(rows: Rows, highest: Tensor, tones: float, pauses: float = 1.0) -> Tensor:
+    """An analytic message of unit power below `highest`: speech, music, or with chance `tones` a keyed or steady tone.
+
+    Speech is a buzz of wandering pitch through three formants, in syllables whose depth `pauses` scales.
+    """
+    syllable = highest * rows.log_uniform(0.001, 0.01)
+    loudness = rows.wander(syllable)
+    pitch = highest * rows.log_uniform(0.03, 0.09) * (1 + 0.08 * rows.wander(syllable))
+    buzz = pitch.cumsum(1).frac_().diff(prepend=pitch[:, :1]) / pitch.sqrt()
+    speech = rows.chance(0.65)
+    source = rows.noise() * torch.where(speech, rows.log_uniform(0.05, 0.7), 3) + buzz
+    place = frequencies(source) / highest
+    formants = sum(
+        rows.log_uniform(0.3, 1) * gain / (1 + ((place - rows.uniform(low, high)) / 0.06).square_())
+        for low, high, gain in ((0.1, 0.28, 1.0), (0.3, 0.65, 0.7), (0.7, 0.95, 0.4))
+    )
+    music = (1 + place.abs() * rows.log_uniform(0.1, 30)).reciprocal_()
+    band = (place > torch.where(speech, 0.08, 0.01)) & (place < 1)
+    message = filtered(source, torch.where(speech, formants + 0.03, music) * band)
+    message *= torch.sigmoid(loudness * (pauses * torch.where(speech, rows.uniform(1, 4), rows.uniform(0, 1))))
+    keyed = rows.chance(0.4) * (rows.wander(highest * rows.log_uniform(0.01, 0.5)) > 0)
+    whistle = frequency_modulate(highest * rows.uniform(0.3, 0.55) * (1 + 0.8 * keyed))
+    return torch.where(rows.chance(tones), whistle, unit_power(message))
+
+
+def _compressed(rows: Rows, message: Tensor) -> Tensor:
+    """The real message within ±1, as a transmitter's limiter leaves it."""
+    return (message.real * rows.log_uniform(0.5, 1.6)).tanh_()
+
+
+def fm_audio(rows: Rows) -> Tensor:
+    """Narrow FM with a sub-audible squelch tone, or broadcast FM with a stereo pilot."""
+    ratio = rows.log_uniform(0.6, 7)  # of peak deviation to the highest audio frequency
+    highest = rows.bandwidth / (1.7 * ratio + 1)
+    extra = highest * torch.where(ratio > 3, 19 / 15, rows.uniform(0.02, 0.08))
+    pilot = (rows.time * extra * (2 * math.pi)).sin_() * rows.chance(0.6) * rows.uniform(0.08, 0.25)
+    return frequency_modulate((_compressed(rows, audio(rows, highest, tones=0.15)) + pilot) * (ratio * highest))
+
+
+def fm_video(rows: Rows) -> Tensor:
+    """Composite video by FM: sync, colour burst, a picture that changes little between lines, sound subcarriers."""
+    megahertz = rows.bandwidth / rows.log_uniform(2.5, 18)
+    lines = torch.addcmul(rows.uniform(0, 1), rows.time, megahertz / LINE_US)
+    across = lines.frac()
+    detail = across * rows.log_uniform(2, 60) + lines * rows.uniform(0, 0.1)
+    scenery = interpolate(rows.draws.normal(len(rows), 256), detail)
+    picture = torch.sigmoid(scenery * rows.log_uniform(0.2, 8) + rows.uniform(-2, 1))
+    picture += rows.draws.normal(len(rows), rows.samples) * rows.log_uniform(0.003, 0.1)
+    active, burst = (across > 0.165) & (across < 0.975), (across > 0.088) & (across < 0.125)
+    luminance = smooth(picture * active - 0.43 * (across < 0.073), megahertz * rows.uniform(1.5, 5))
+
+    def subcarrier(frequency: Tensor, cycles: Tensor | float = 0.0) -> Tensor:
+        return ((rows.time * frequency + cycles) * (2 * math.pi)).sin_() * (frequency < 0.45)
+
+    saturation = 0.21 * burst + active * scenery.abs() * rows.log_uniform(0.005, 0.2)
+    colour = subcarrier(megahertz * rows.uniform(3.5, 4.5), scenery * active / 4) * saturation
+    sound = subcarrier(megahertz * rows.uniform(5.5, 6.5)) * rows.chance(0.6) * rows.log_uniform(0.02, 0.2)
+    video = luminance + colour * rows.log_uniform(0.4, 2.5) + sound
+    return frequency_modulate((video - 0.2) * (rows.bandwidth * rows.uniform(0.25, 0.7) * rows.sign()))
+
+
+def am(rows: Rows) -> Tensor:
+    return 1 + rows.uniform(0.4, 1) * _compressed(rows, audio(rows, rows.bandwidth / 2, tones=0.15, pauses=0.6)) + 0j
+
+
+def dsb(rows: Rows) -> Tensor:
+    return audio(rows, rows.bandwidth / 2, tones=0.0, pauses=0.6).real + 0j
+
+
+def ssb(rows: Rows) -> Tensor:
+    upper = audio(rows, rows.bandwidth, tones=0.0, pauses=0.6)
+    upper = upper * frequency_modulate((-rows.bandwidth / 2).expand(-1, rows.samples))
+    return torch.complex(upper.real, upper.imag * rows.sign())
+
+
+def carrier(rows: Rows) -> Tensor:
+    return torch.ones(len(rows), rows.samples, dtype=torch.complex64, device=rows.draws.device)

@@ -1,0 +1,50 @@
+"""The table of transmitter families. Scenes and training examples both draw from it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from torch import Tensor
+
+from uavlit.signals.field import analog, keyed, wideband
+from uavlit.signals.field.rows import Rows
+
+
+class Family(NamedTuple):
+    """One kind of transmitter.
+
+    `share` is its weight in a draw. It needs a time-bandwidth product of `least_cycles` to show its class. A box found
+    around it is from `fill[0]` to `fill[1]` full. The true box of a `rectangular` one is its main lobe.
+    One that is no `packet` has no single true box, and is left out of scenes.
+    """
+
+    label: str
+    make: Callable[[Rows], Tensor]
+    share: float
+    least_cycles: float
+    fill: tuple[float, float] = (0.25, 1.4)
+    rectangular: bool = False
+    packet: bool = True
+
+
+FAMILIES = (
+    Family("ASK", keyed.on_off, 18, 28, fill=(0.01, 2.2), rectangular=True),
+    Family("ASK", keyed.amplitude_keyed, 2, 32, fill=(0.03, 2), rectangular=True),
+    Family("FSK", keyed.narrow_shift, 14, 32, fill=(0.12, 1.6)),
+    Family("FSK", keyed.wide_shift, 14, 40, fill=(0.12, 1.2)),
+    Family("QAM", keyed.shaped_phase, 7, 64),
+    Family("QAM", keyed.keyed_phase, 2, 64, fill=(0.08, 2), rectangular=True),
+    Family("OFDM", partial(wideband.ofdm, carriers=52), 6, 250),
+    Family("OFDM", partial(wideband.ofdm, carriers=72), 2, 250),
+    Family("OFDM", partial(wideband.ofdm, carriers=240), 2, 700),
+    Family("OFDM", partial(wideband.ofdm, carriers=600), 4, 1800),
+    Family("CHIRP", wideband.chirp, 6, 64),
+    Family("FM", analog.fm_audio, 6, 300, fill=(0.2, 1.6)),
+    Family("FM", analog.fm_video, 4, 500, fill=(0.2, 1.6)),
+    Family("AM", analog.am, 3, 300, fill=(0.25, 1.8)),
+    Family("DSB", analog.dsb, 2, 200),
+    Family("SSB", analog.ssb, 2, 200),
+    Family("TONE", analog.carrier, 5, 12, fill=(0.25, 1), rectangular=True),
+    Family("UNKNOWN", wideband.noise_hump, 2, 24),
+    Family("UNKNOWN", wideband.impulses, 1, 24, fill=(0.5, 2), packet=False),
+)

@@ -1,0 +1,82 @@
+"""Transmitters that spread over their band: OFDM, chirps, and interference that fits no class."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from uavlit.signals.field.keyed import constellation
+from uavlit.signals.field.rows import Rows, filtered, frequencies, interpolate, smooth
+from uavlit.signals.waveforms import frequency_modulate, phasor, ramp
+
+OVERSAMPLING = 4  # of an OFDM symbol, so that linear interpolation is clean to about -30 dB
+
+
+def ofdm(rows: Rows, carriers: int, varied: bool = True) -> Tensor:
+    """OFDM with a cyclic prefix and an empty centre carrier. `varied` adds training symbols and partial loads."""
+    symbols = rows.count(1 / carriers)
+    grid = constellation(rows, symbols * carriers).view(-1, symbols, carriers)
+    if varied:
+        grid = _with_training(rows, grid) * _load(rows, symbols, carriers)
+    half, size = carriers // 2, OVERSAMPLING * carriers
+    spectrum = grid.new_zeros(len(rows), symbols, size)
+    spectrum[..., -half:], spectrum[..., 1 : 1 + carriers - half] = grid[..., :half], grid[..., half:]
+    prefix = torch.where(rows.chance(0.6), 0.25 if carriers < 64 else 0.07, rows.log_uniform(0.04, 0.25))
+    position = rows.time * (rows.bandwidth / (carriers + 1) / (1 + prefix))
+    within = (position.frac() * (1 + prefix) + 1 - prefix).frac()
+    return interpolate(torch.fft.ifft(spectrum).flatten(1), (position.floor() + within) * size)
+
+
+def _with_training(rows: Rows, grid: Tensor) -> Tensor:
+    """Put in Wi-Fi's sparse and repeated preamble, or Zadoff-Chu symbols as in LTE and DroneID."""
+    _, symbols, carriers = grid.shape
+    symbol, carrier = ramp(symbols, grid.real)[:, None], ramp(carriers, grid.real)
+    kind = rows.uniform(0, 1)[..., None]
+    preamble = grid[:, :1] * torch.where(symbol < 2, 2.0 * (carrier % 4 == 2), 1.0)
+    grid = torch.where((kind < (0.6 if carriers < 128 else 0.1)) & (symbol < 4), preamble, grid)
+    root = torch.where(rows.chance(0.4), 1, rows.uniform(1, carriers).floor())[..., None]
+    zadoff_chu = phasor((carrier * (carrier + 1) / 2 % (carriers + 1)) * root / (carriers + 1))
+    return torch.where((kind > 0.7) & ((symbol + rows.uniform(0, 4).floor()[..., None]) % 4 == 0), zadoff_chu, grid)
+
+
+def _load(rows: Rows, symbols: int, carriers: int) -> Tensor:
+    """The gain of each cell. A lightly loaded base station sends only some blocks of 12 carriers, and its pilots."""
+    symbol, carrier = (torch.arange(count, device=rows.draws.device) for count in (symbols, carriers))
+    share = torch.where(rows.chance(0.4 if carriers > 64 else 0), rows.uniform(0, 1), 1)
+    blocks = rows.chance(share, (symbols // 3 + 1) * (carriers // 12 + 1)).view(len(rows), symbols // 3 + 1, -1)
+    width = rows.log_uniform(1, 12).long() * 12
+    used = blocks[:, symbol // 3].gather(2, (carrier // width)[:, None].expand(-1, symbols, -1))
+    pilots = (symbol[:, None] % 7 % 4 == 0) & (carrier % 3 == 0)
+    return (used | pilots).float()
+
+
+def lora(rows: Rows, symbol_rate: Tensor, coded: Tensor | bool = True) -> Tensor:
+    """Chirps that run up or down: a preamble, two reversed chirps, then (if `coded`) cyclically shifted ones."""
+    position = rows.time * symbol_rate
+    number = ramp(rows.count(1 / 16), position)
+    preamble = rows.uniform(2, 13).floor() * rows.chance(0.7)
+    shifts = rows.uniform(0, 1, len(number)) * (number >= preamble + 2) * coded
+    slopes = torch.where((number >= preamble) & (number < preamble + 2) & coded, -1, 1) * rows.sign()
+    symbol = position.long().clamp_(max=len(number) - 1)
+    sweep = (position + shifts.gather(1, symbol)).frac_().sub_(0.5)
+    return frequency_modulate(sweep * slopes.gather(1, symbol) * rows.bandwidth)
+
+
+def chirp(rows: Rows) -> Tensor:
+    """LoRa with spreading factors 5 to 12, or the plain sweeps of a radar or jammer."""
+    chips = (2 ** rows.uniform(5, 13).floor()).minimum(rows.bandwidth * rows.length / rows.log_uniform(1, 6))
+    return lora(rows, rows.bandwidth / chips.clamp(min=16), coded=rows.chance(0.75))
+
+
+def noise_hump(rows: Rows) -> Tensor:
+    """Noise with a rounded, lumpy spectrum, as from a switching supply."""
+    noise = rows.noise()
+    lumps = (rows.wander(rows.log_uniform(1, 6) / rows.bandwidth / rows.samples) * rows.uniform(0, 0.5)).exp()
+    return smooth(filtered(noise, lumps), rows.bandwidth * rows.uniform(0.12, 0.25))
+
+
+def impulses(rows: Rows) -> Tensor:
+    """Sparks: clicks of any height at random times."""
+    sparks = rows.chance(rows.log_uniform(1, 12) / rows.length, rows.samples) | (rows.time == (rows.length / 2).floor())
+    clicks = rows.noise() * sparks
+    return filtered(clicks, torch.sigmoid((0.5 - frequencies(clicks).abs() / rows.bandwidth) * 6 * math.pi))
