@@ -22,6 +22,7 @@ COMMANDS = {
     "train": "train a model, or sweep over many",
     "evaluate": "run the studies of a trained model",
     "export": "write a detector as ONNX",
+    "dataset": "write simulated spectra with the paper's text labels",
 }
 HYDRA_PROGRAMS = ("train", "evaluate")
 
