@@ -1,0 +1,144 @@
+"""SigMF recordings, as a pair of files or an archive.
+
+The `sigmf` package maps the whole dataset, and misplaces samples after a second `header_bytes`; so the captures are
+laid out here.
+"""
+
+import hashlib
+from datetime import UTC, datetime
+from functools import partial
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from uavlit.errors import UserError
+from uavlit.recordings.archives import list_members, metadata_member, open_member
+from uavlit.recordings.datatypes import Datatype, find_datatype
+from uavlit.recordings.metadata import DATA_SUFFIX, META_SUFFIX, Capture, Metadata, load_document, parse_document
+from uavlit.recordings.recording import Contents, Segment, warn
+from uavlit.recordings.sources import Extent, FileSource, Opener
+
+MAX_HASHED_BYTES = 2**26  # hashing is slower than scanning
+_CLOCK_JITTER_S = 1e-3
+
+
+def open_pair(meta_path: Path, datatype: Datatype | None) -> Contents:
+    name = str(meta_path)
+    with meta_path.open("rb") as file:
+        document = load_document(name, file)
+    metadata = parse_document(name, document)
+    data_path = meta_path.with_name(_dataset_name(name, meta_path.name, metadata))
+    if not data_path.is_file():
+        raise UserError(f"{name}: its samples are missing: there is no {data_path.name!r} beside it")
+    source, segments = _lay_out(name, metadata, lambda: data_path.open("rb"), data_path.stat().st_size, datatype)
+    return Contents(source, metadata.header.sample_rate, segments, document, (meta_path, data_path))
+
+
+def open_archive(path: Path, datatype: Datatype | None) -> Contents:
+    name, members = str(path), list_members(path)
+    meta_member = metadata_member(path, members)
+    with open_member(path, meta_member) as file:
+        document = load_document(name, file)
+    metadata = parse_document(name, document)
+    folder, slash, meta_name = meta_member.rpartition("/")
+    data_member = folder + slash + _dataset_name(name, meta_name, metadata)
+    if data_member not in members:
+        raise UserError(f"{name}: its samples are missing: the archive holds no {data_member!r}")
+    source, segments = _lay_out(name, metadata, partial(open_member, path, data_member), members[data_member], datatype)
+    return Contents(source, metadata.header.sample_rate, segments, document)
+
+
+def _dataset_name(name: str, meta_name: str, metadata: Metadata) -> str:
+    dataset = metadata.header.dataset or meta_name[: -len(META_SUFFIX)] + DATA_SUFFIX
+    if PurePosixPath(dataset).name != dataset or "\\" in dataset or "\0" in dataset:
+        raise UserError(f"{name}: core:dataset must be the name of a file beside it, not {dataset[:80]!r}")
+    return dataset
+
+
+def _lay_out(
+    name: str, metadata: Metadata, opener: Opener, size: int, datatype: Datatype | None
+) -> tuple[FileSource, tuple[Segment, ...]]:
+    datatype = _datatype(name, metadata, datatype)
+    captures = sorted(metadata.captures, key=lambda capture: capture.sample_start) or [Capture.model_validate({})]
+    # Indices include core:offset, though some writers count their captures from the start of the file.
+    offset = metadata.header.offset if captures[0].sample_start >= metadata.header.offset else 0
+    starts = [capture.sample_start - offset for capture in captures]
+
+    extents, position, end = [], 0, size - metadata.header.trailing_bytes
+    for capture, (previous, start) in zip(captures, pairwise([0, *starts]), strict=True):
+        extents.append(Extent(position, (start - previous) * datatype.sample_bytes))
+        position += extents[-1].size + capture.header_bytes
+    extents.append(Extent(position, end - position))
+    extents = [Extent(at, min(length, end - at)) for at, length in extents if length > 0 and at < end]
+
+    source = FileSource(name, opener, datatype, extents)
+    if count := source.sample_count:
+        _check_whole(name, metadata, opener, size, missing=max(starts[-1], _last_annotated(metadata)) - count)
+    return source, _segments(name, metadata, captures, starts, count or 0)
+
+
+def _datatype(name: str, metadata: Metadata, given: Datatype | None) -> Datatype:
+    header = metadata.header
+    stated = find_datatype(header.datatype or "")
+    if not (datatype := given or stated):
+        raise UserError(f"{name}: core:datatype is {header.datatype!r:.40}, which is unknown; give --datatype")
+    is_real_pair = header.num_channels == 2 and stated and not stated.is_complex
+    if is_real_pair and not datatype.is_complex:
+        raise UserError(
+            f"{name}: it holds two real channels, not I/Q; if they are I and Q, give --datatype c{datatype.name[1:]}"
+        )
+    if header.num_channels > 1 and not is_real_pair:
+        raise UserError(f"{name}: it interleaves {header.num_channels} channels; save each as its own recording")
+    return datatype
+
+
+def _last_annotated(metadata: Metadata) -> int:
+    ends = (annotation.sample_start + (annotation.sample_count or 0) for annotation in metadata.annotations)
+    return max(ends, default=0) - metadata.header.offset
+
+
+def _check_whole(name: str, metadata: Metadata, opener: Opener, size: int, missing: int) -> None:
+    if missing > 0:
+        warn(name, f"truncated: its metadata describes {missing:,} more samples than the data holds")
+    elif metadata.header.sha512 and size <= MAX_HASHED_BYTES:
+        with opener() as file:
+            if hashlib.file_digest(file, "sha512").hexdigest() != metadata.header.sha512.lower():
+                warn(name, "the data is truncated or altered: it does not match core:sha512")
+
+
+def _segments(
+    name: str, metadata: Metadata, captures: list[Capture], starts: list[int], count: int
+) -> tuple[Segment, ...]:
+    """One for each change of centre or break in time. Samples before the first capture count as part of it."""
+    rate_hz, lost = metadata.header.sample_rate, None
+    begun: list[Segment] = []
+    for capture, start in zip(captures, starts, strict=True):
+        segment = Segment(start if begun else 0, count, capture.frequency, _utc(name, capture.time))
+        lost, lost_before = (lost if capture.global_index is None else capture.global_index - start), lost or 0
+        if not begun or (start < count and ((lost or 0) != lost_before or not _continues(begun[-1], segment, rate_hz))):
+            begun.append(segment)
+    stops = [segment.start for segment in begun[1:]] + [count]
+    return tuple(
+        Segment(segment.start, stop, segment.center_hz, segment.start_utc)
+        for segment, stop in zip(begun, stops, strict=True)
+        if stop > segment.start
+    )
+
+
+def _continues(earlier: Segment, later: Segment, rate_hz: float | None) -> bool:
+    if earlier.start_utc and later.start_utc and rate_hz:
+        elapsed_s = (later.start_utc - earlier.start_utc).total_seconds()
+        if abs(elapsed_s - (later.start - earlier.start) / rate_hz) > _CLOCK_JITTER_S:
+            return False
+    return earlier.center_hz == later.center_hz
+
+
+def _utc(name: str, text: Any) -> datetime | None:
+    if not text:
+        return None
+    try:
+        time = datetime.fromisoformat(str(text))
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        warn(name, f"core:datetime {text!r:.40} is not an ISO 8601 time, so the start time is unknown")
+        return None
