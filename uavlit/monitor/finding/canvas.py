@@ -1,0 +1,35 @@
+"""A spectrogram in units of its floor, from which emissions are taken one by one."""
+
+import numpy as np
+
+from uavlit.monitor.finding.floor import Floor
+from uavlit.monitor.finding.spectrogram import Box, Spectrogram
+
+
+class Canvas:
+    """`level[rows, BINS]` is power over `floor[BINS]`, so noise has a mean of 1. Cells that are `taken` read as noise.
+
+    It takes over the spectrogram's `power`.
+    """
+
+    def __init__(self, spectrogram: Spectrogram, floor: np.ndarray, estimate: Floor) -> None:
+        self.spectrogram = spectrogram
+        self.floor, self.noise, self.floor_error = floor, estimate.noise, estimate.error
+        self.spurs = floor > 2 * estimate.noise
+        self.level = spectrogram.power
+        self.level *= 1 / floor
+        self.taken = np.zeros(self.level.shape, bool)
+        self.rows = len(self.level)
+
+    def take(self, box: Box) -> None:
+        self.level[box.rows, box.bins] = 1
+        self.taken[box.rows, box.bins] = True
+
+    def spectrum(self, start: int, stop: int) -> np.ndarray:
+        """The mean excess over the floor in each bin, `[BINS]`."""
+        cells = self.level[max(start, 0) : max(stop, 0)]
+        return np.full(len(cells), 1 / max(len(cells), 1), np.float32) @ cells - (len(cells) > 0)
+
+    def envelope(self, box: Box) -> np.ndarray:
+        """The mean excess over the floor in each row of a box."""
+        return self.level[box.rows, box.bins] @ np.full(box.width, 1 / box.width, np.float32) - 1

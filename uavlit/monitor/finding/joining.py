@@ -1,0 +1,84 @@
+"""Other frequencies that belong to the same packet. A transmitter that shifts its frequency is never in two places."""
+
+import numpy as np
+
+from uavlit.monitor.finding.canvas import Canvas
+from uavlit.monitor.finding.measuring import Band
+from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs
+from uavlit.monitor.finding.spectrogram import ROW, Box
+
+MOST_COINCIDENCE = 0.65  # independent signals give 1, and tones that take turns 0
+BARE_PULSE = 12  # the largest time-bandwidth product of a pulse that carries no data of its own
+COMPARED_ROWS = 256
+
+
+def partner(canvas: Canvas, box: Box) -> Box | None:
+    """The box widened to a lobe that is on whenever the box's own is off, as the other tone of FSK is."""
+    spectrum = canvas.spectrum(box.start, box.stop)
+    own = spectrum[box.bins].sum()
+    spectrum[box.padded(0, 1).bins] = 0
+    if spectrum.max() < noise_peak(looks(box.length, 1), 4) - 0.9:
+        return None
+    around = np.minimum(canvas.spectrum(box.start - 24, box.start - 8), canvas.spectrum(box.stop + 8, box.stop + 24))
+    spectrum[around > spectrum / 2] = 0
+    for _ in range(2):
+        other = _strongest_lobe(spectrum, box)
+        if spectrum[other.bins].sum() < own / 12:
+            break
+        if _take_turns(canvas, box, other):
+            return _hull(box, other)
+        spectrum[other.padded(0, 1).bins] = 0
+    return None
+
+
+def successor(canvas: Canvas, box: Box, band: Band, blur: int) -> Box | None:
+    """The box widened to where its power goes next, or came from, if it is a bare carrier or a slow sweep."""
+    if band.width * box.length * ROW > BARE_PULSE and not _is_ridge(canvas, box):
+        return None
+    look = blur + 1
+    for inner, outer in ((box.stop - look - 1, box.stop), (box.start + 1, box.start - look)):
+        last = canvas.spectrum(max(inner, box.start), min(inner + look, box.stop))
+        own = last[box.bins].sum()
+        rise = canvas.spectrum(outer, outer + look) - last
+        rise[box.bins] = 0
+        if rise.max() < noise_peak(looks(look, 1), 4.5) - 1:
+            continue
+        low, high = (rise > rise.max() / 4).nonzero()[0][[0, -1]]
+        if own / 3 < rise[max(low - 1, 0) : high + 2].sum() < own * 3:
+            return _hull(box, box.with_bins(int(low), int(high) + 1))
+    return None
+
+
+def _strongest_lobe(spectrum: np.ndarray, box: Box) -> Box:
+    peak = int(spectrum.argmax())
+    return box.with_bins(*run_at(peak, *runs(spectrum > spectrum[peak] / 10)))
+
+
+def _hull(box: Box, other: Box) -> Box:
+    return box.with_bins(min(box.low, other.low), max(box.high, other.high))
+
+
+def _is_ridge(canvas: Canvas, box: Box) -> bool:
+    """Whether, at any one time, the power lies in a small part of the band."""
+    cells = canvas.level[box.rows, box.bins][:: -(-box.length // 32)] - 1
+    return bool(cells.sum() < cells.max(1).sum() * box.width / 6)
+
+
+def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
+    """Whether one of two bands is always on, and seldom both."""
+    busy = (canvas.envelope(other) > canvas.envelope(other).mean()).nonzero()[0]
+    if not len(busy):
+        return False
+    middle = box.start + int(busy[len(busy) // 2])
+    start, stop = max(box.start, middle - COMPARED_ROWS // 2), min(box.stop, middle + COMPARED_ROWS // 2)
+    distance = abs(box.low + box.high - other.low - other.high) // 2
+    envelopes = []
+    for lobe in (box, other):
+        # A margin lets through the keying, which may be too fast to show in the lobe's own width.
+        wide = Box(start, stop, lobe.low, lobe.high).padded(0, max((distance - lobe.width) // 4, 1))
+        zoom = canvas.spectrogram.zoom(wide)
+        power = zoom.power() - canvas.floor[zoom.low : zoom.high].mean() / zoom.step
+        envelopes.append(power / max(power.mean(), 1e-30))
+    fine, coarse = sorted(envelopes, key=len, reverse=True)
+    coarse = np.interp(np.arange(len(fine)) * len(coarse) / len(fine), np.arange(len(coarse)), coarse)
+    return bool((fine * coarse).mean() < MOST_COINCIDENCE and (fine + coarse < 0.25).mean() < 0.25)

@@ -1,0 +1,127 @@
+"""The short-time Fourier transform of a stretch of samples, and the way back from any box of it to samples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+BINS = 256
+HOP = BINS // 2
+ROW = 2 * HOP  # samples to a row of power, which is the sum of two frames
+ROWS_AT_ONCE = 128  # so that a batch of frames stays in the cache
+
+# The alternating sign puts 0 Hz in the middle bin. The scale makes a cell's mean equal the variance of white noise.
+_GAIN = (2 * BINS * 3 / 8) ** -0.5
+_WINDOW = (torch.hann_window(BINS) * _GAIN * (-1) ** torch.arange(BINS)).repeat_interleave(2)
+
+
+class Box(NamedTuple):
+    """Rows `start:stop` and bins `low:high` of a spectrogram."""
+
+    start: int
+    stop: int
+    low: int
+    high: int
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.start, self.stop)
+
+    @property
+    def bins(self) -> slice:
+        return slice(self.low, self.high)
+
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def width(self) -> int:
+        return self.high - self.low
+
+    def padded(self, rows: int, bins: int) -> Box:
+        """A larger box. Its `stop` may lie past the last row, as a slice's may."""
+        return Box(max(self.start - rows, 0), self.stop + rows, max(self.low - bins, 0), min(self.high + bins, BINS))
+
+    def with_bins(self, low: int, high: int) -> Box:
+        return Box(self.start, self.stop, low, high)
+
+
+@dataclass(frozen=True)
+class Zoom:
+    """Bins `low:high` as samples of their own, one for every `step` of the recording's from its sample `first` on."""
+
+    samples: np.ndarray
+    first: int
+    low: int
+    high: int
+
+    @property
+    def step(self) -> float:
+        return BINS / (self.high - self.low)
+
+    def power(self) -> np.ndarray:
+        return np.square(np.abs(self.samples))
+
+
+def frequency(bin_number: float) -> float:
+    """The centre of a bin, in cycles a sample."""
+    return bin_number / BINS - 0.5
+
+
+def row_sample(row: float) -> float:
+    """The sample at which a row begins."""
+    return row * ROW + HOP / 2
+
+
+class Spectrogram:
+    """Hann frames that overlap by half, without the receiver's DC offset. One object serves window after window.
+
+    `frames[2 * rows, BINS]` is complex and `power[rows, BINS]` real.
+    """
+
+    def __init__(self, most_samples: int) -> None:
+        self._frames = torch.empty(most_samples // ROW * 2, BINS, dtype=torch.complex64)
+        self._power = np.empty((most_samples // ROW, BINS), np.float32)
+
+    def transform(self, samples: np.ndarray) -> None:
+        rows = (len(samples) - HOP) // ROW
+        self.samples, self.frames, self.power = samples, self._frames[: 2 * rows].numpy(), self._power[:rows]
+        framed = torch.from_numpy(samples.view(np.float32)).unfold(0, 2 * BINS, 2 * HOP)[: 2 * rows]
+        offset = (dc_offset(samples) * _GAIN * BINS * np.array([-0.25, 0.5, -0.25])).astype(np.complex64)
+        for row in range(0, rows, ROWS_AT_ONCE):
+            batch = slice(2 * row, 2 * min(row + ROWS_AT_ONCE, rows))
+            torch.fft.fft((framed[batch] * _WINDOW).view(torch.complex64), out=self._frames[batch])
+            self.frames[batch, BINS // 2 - 1 : BINS // 2 + 2] -= offset
+            power = np.abs(self.frames[batch])
+            power *= power
+            np.add(power[::2], power[1::2], out=self.power[row : row + ROWS_AT_ONCE])
+
+    def zoom(self, box: Box) -> Zoom:
+        """Filter and down-convert a box by overlap-add, at a cost in proportion to its area. Power is kept."""
+        low, high = box.low // 2 * 2, -(-box.high // 2) * 2  # an even shift needs no turn of phase between frames
+        first = max(2 * box.start - 1, 0)
+        pieces = torch.fft.ifft(torch.from_numpy(self.frames[first : 2 * box.stop + 1, low:high]), norm="forward")
+        halves = pieces.numpy().reshape(len(pieces), 2, -1)
+        samples = (halves[:-1, 1] + halves[1:, 0]).ravel()
+        samples *= 1 / (_GAIN * BINS)
+        return Zoom(samples, (first + 1) * HOP, low, high)
+
+
+def dc_offset(samples: np.ndarray) -> complex:
+    """The mean of the quietest stretches, so that a burst on the centre frequency is not taken for an offset."""
+    stretches = samples[: len(samples) // ROW * ROW].reshape(-1, ROW)
+    stretches = stretches[:: -(-len(stretches) // 512)]
+    means, spreads = stretches.mean(1), stretches.var(1)
+    live = spreads > 1e-9 * np.abs(means) ** 2
+    if not live.any():
+        return complex(means.mean())
+    means, spreads = means[live], spreads[live]
+    centre = 0j
+    for _ in range(2):  # quiet means near the offset, which the first round only guesses
+        power = spreads + np.abs(means - centre) ** 2
+        centre = means[power <= 1.5 * np.quantile(power, 0.1)].mean()
+    return complex(centre)
