@@ -8,11 +8,9 @@ from scipy import fft
 from torch import Tensor
 
 from uavlit.results import Excerpt
+from uavlit.signals.field.layout import BOX_WIDTH, RECORD_SAMPLES, WINDOW_SAMPLES, WINDOWS
 
-WINDOWS = 8
-WINDOW_SAMPLES = 512
-RECORD_SAMPLES = WINDOWS * WINDOW_SAMPLES
-BOX_WIDTH = 0.5  # of a record's sample rate
+LONGEST_EXCERPT = 2**21  # samples; the start of a longer emission stands for it
 LEAST_SAMPLES = 32
 MARGIN = 14  # record samples at each end of a window, which are tapered and then dropped
 THINNING_TAPS = 4  # for each sample that the first, coarse stage keeps

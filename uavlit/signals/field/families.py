@@ -47,4 +47,5 @@ FAMILIES = (
     Family("TONE", analog.carrier, 5, 12, fill=(0.25, 1), rectangular=True),
     Family("UNKNOWN", wideband.noise_hump, 2, 24),
     Family("UNKNOWN", wideband.impulses, 1, 24, fill=(0.5, 2), packet=False),
+    Family("UNKNOWN", Rows.noise, 1, 16, packet=False),
 )

@@ -10,7 +10,7 @@ import torch
 from scipy.fft import next_fast_len
 from torch import Tensor
 
-from uavlit.results import Emission
+from uavlit.results import Emission, Excerpt
 from uavlit.signals.channel import mean_power
 from uavlit.signals.draws import Draws
 from uavlit.signals.field import faults
@@ -26,6 +26,11 @@ class Scene(NamedTuple):
     samples: np.ndarray
     sample_rate_hz: float
     emissions: list[Emission]
+
+    def excerpt(self, box: Emission) -> Excerpt:
+        rate_hz = self.sample_rate_hz
+        samples = self.samples[int(box.start_s * rate_hz) : math.ceil(box.end_s * rate_hz)]
+        return Excerpt(samples, box.low_hz / rate_hz, box.high_hz / rate_hz, box.snr_db)
 
 
 @dataclass(frozen=True)
@@ -126,7 +131,7 @@ def random_transmitters(
     numbers = np.random.default_rng(int(draws.integers(2**62, 1)))
     transmitters, taken = [], np.empty((0, 4))
     for _ in range(numbers.integers(1, 5, max(sample_count // SCENE_SAMPLES, 1)).sum()):
-        family = pick_family(draws, numbers.choice(labels) if labels else None)
+        family = pick_family(draws, str(numbers.choice(labels)) if labels else None)
         for _ in range(8):  # tries to find room
             bandwidth, duration, starts, centers = _schedule(numbers, family.label, family.least_cycles, sample_count)
             reach, rest = 0.65 * bandwidth + 0.006, 0.15 * duration + 512

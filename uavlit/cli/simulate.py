@@ -1,0 +1,66 @@
+"""`uavlit simulate`: field scenes as annotated SigMF."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from uavlit.cli import options
+from uavlit.errors import UserError
+from uavlit.results import FIELD_LABELS
+
+FEWEST_SAMPLES, MOST_SAMPLES = 2**15, 2**26  # a scene is made in memory, at about 50 bytes a sample
+MOST_SNR_DB = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("output", help="the name of the SigMF pair to write; with --count, a number is added to it")
+    add("--count", type=int, default=1, help="how many recordings (default: 1)")
+    add("--duration", type=float, metavar="SECONDS", help="of each recording (default: 262,144 samples)")
+    add("--sample-rate", type=options.rate, default="2.4M", metavar="RATE", help="default: 2.4M")
+    add("--center-frequency", type=options.frequency, metavar="HZ", help="such as 433.92M (default: none)")
+    add("--datatype", default="cf32_le", help="a complex SigMF datatype, such as cu8 (default: cf32_le)")
+    add("--snr", type=float, nargs=2, default=(5, 35), metavar=("LOW", "HIGH"), help="in dB, in band (default: 5 35)")
+    add("--labels", nargs="+", type=str.upper, choices=FIELD_LABELS, metavar="LABEL", help=" ".join(FIELD_LABELS))
+    add("--seed", type=int, default=0, help="the same seed gives the same recordings (default: 0)")
+    add("--overwrite", action="store_true", help="replace files that are already there")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from uavlit.recordings.annotations import pair_paths, write_sigmf
+    from uavlit.recordings.datatypes import parse_datatype
+
+    rate_hz, center_hz = arguments.sample_rate, arguments.center_frequency
+    if not parse_datatype(arguments.datatype).is_complex:
+        raise UserError(f"--datatype must be complex, such as cu8 or cf32_le, not {arguments.datatype}")
+    if not 1 <= arguments.count <= 1_000_000:
+        raise UserError(f"--count must be from 1 to 1,000,000, not {arguments.count}")
+    if not all(abs(snr_db) <= MOST_SNR_DB for snr_db in arguments.snr):
+        raise UserError(f"--snr must be within ±{MOST_SNR_DB} dB")
+    if arguments.duration is not None and not FEWEST_SAMPLES <= arguments.duration * rate_hz <= MOST_SAMPLES:
+        raise UserError(
+            f"--duration must be from {FEWEST_SAMPLES / rate_hz:.3g} to {MOST_SAMPLES / rate_hz:.3g} s "
+            f"at this sample rate ({FEWEST_SAMPLES:,} to {MOST_SAMPLES:,} samples)"
+        )
+    stems = _stems(pair_paths(arguments.output)[0], arguments.count)
+    there = (path for stem in stems for path in pair_paths(stem) if path.exists())
+    if not arguments.overwrite and (existing := next(there, None)):
+        raise UserError(f"{existing} is already there; give --overwrite to replace it")
+    stems[0].parent.mkdir(parents=True, exist_ok=True)
+
+    from uavlit.signals.draws import Draws
+    from uavlit.signals.field.scenes import SCENE_SAMPLES, random_scene
+
+    samples = SCENE_SAMPLES if arguments.duration is None else round(arguments.duration * rate_hz)
+    snr_db, shift_hz = (min(arguments.snr), max(arguments.snr)), center_hz or 0
+    for number, stem in enumerate(stems):
+        scene = random_scene(Draws(arguments.seed, "simulate", number), samples, rate_hz, snr_db, arguments.labels)
+        truth = [replace(box, low_hz=box.low_hz + shift_hz, high_hz=box.high_hz + shift_hz) for box in scene.emissions]
+        description = f"Simulated by uavlit: scene {number} of seed {arguments.seed}"
+        print(write_sigmf(stem, scene.samples, rate_hz, center_hz, truth, arguments.datatype, description))
+
+
+def _stems(meta_path: Path, count: int) -> list[Path]:
+    """One name for each recording. An output that ends in a slash is a folder."""
+    name = meta_path.name.removesuffix(".sigmf-meta") or "scene"
+    return [meta_path.with_name(name if count == 1 else f"{name}_{number:04d}") for number in range(count)]

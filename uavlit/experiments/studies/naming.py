@@ -1,0 +1,76 @@
+"""How well the field model names emissions whose boxes are known, and whether its confidence can be trusted."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+import torch
+from torchmetrics.functional.classification import binary_calibration_error
+
+from uavlit.data.field import FieldData
+from uavlit.data.recordings import RecordingsData
+from uavlit.models.field import BATCH, FieldModel
+from uavlit.reports import plots
+from uavlit.reports.report import Report
+from uavlit.results import FIELD_LABELS
+
+CLEAR_SNR_DB = 10
+SNR_EDGES_DB = (-5, 0, 5, 10, 15, 20, 30, 40)
+CONFIDENCE_EDGES = (0, 0.4, 0.6, 0.8, 0.9, 0.99, 1.001)
+
+
+class NamingStudies:
+    def __call__(self, model: FieldModel, data: FieldData | RecordingsData, report: Report) -> None:
+        source, outcomes = data.test_excerpts(), []
+        while batch := list(itertools.islice(source, BATCH)):
+            named = model.classify([excerpt for excerpt, _ in batch])
+            for (excerpt, true), (given, sure) in zip(batch, named, strict=True):
+                outcomes.append((FIELD_LABELS.index(true), FIELD_LABELS.index(given), sure, excerpt.snr_db))
+        truth, label, confidence, snr_db = np.array(outcomes).T
+        right, clear = truth == label, ~(snr_db < CLEAR_SNR_DB)  # an unknown SNR counts as clear
+        confusion = np.histogram2d(truth[clear], label[clear], np.arange(len(FIELD_LABELS) + 1))[0].astype(int)
+        by_snr = _binned("snr_db", snr_db, SNR_EDGES_DB, right)
+        by_confidence = _binned("confidence", confidence, CONFIDENCE_EDGES, right)
+        figures = {
+            "label_accuracy_from_10_db": right[clear].mean() if clear.any() else math.nan,
+            "label_accuracy": right.mean(),
+            "calibration_error": binary_calibration_error(torch.tensor(confidence), torch.tensor(right), n_bins=10),
+        }
+        report.headline |= {name: float(value) for name, value in figures.items()}
+        report.metrics["naming"] = {"emissions": len(right), "by_snr": by_snr, "by_confidence": by_confidence}
+        if isinstance(data, RecordingsData):
+            report.metrics["files"] = {split: list(map(str, paths)) for split, paths in data.paths.items()}
+        rows = zip(FIELD_LABELS, confusion.tolist(), strict=True)
+        report.table(
+            "naming_confusion", [{"true": true, **dict(zip(FIELD_LABELS, row, strict=True))} for true, row in rows]
+        )
+        _draw(report, confusion, by_snr, by_confidence)
+
+
+def _binned(name: str, values: np.ndarray, edges: tuple[float, ...], right: np.ndarray) -> list[dict[str, Any]]:
+    bins = ((low, high, (low <= values) & (values < high)) for low, high in itertools.pairwise(edges))
+    return [
+        {
+            "from": low,
+            "to": high,
+            name: values[held].mean(),
+            "emissions": int(held.sum()),
+            "accuracy": right[held].mean(),
+        }
+        for low, high, held in bins
+        if held.any()
+    ]
+
+
+def _draw(report: Report, confusion: np.ndarray, by_snr: plots.Rows, by_confidence: plots.Rows) -> None:
+    figure, (table, curve, reliability) = plots.panels(1, 3, size=(5.4, 4.4))
+    plots.heat_map(table, np.where(confusion > 0, confusion, np.nan), [*FIELD_LABELS], [*FIELD_LABELS], "{:.0f}")
+    table.tick_params("x", rotation=60)
+    plots.label(table, "Given label", "True label", f"Emissions from {CLEAR_SNR_DB} dB, or of unknown SNR")
+    curve.plot(plots.column(by_snr, "snr_db"), plots.column(by_snr, "accuracy"))
+    plots.label(curve, "SNR within the band (dB)", "Share named rightly", "Accuracy")
+    reliability.plot([0, 1], [0, 1], color="0.6", marker="", linestyle="--", label="calibrated")
+    reliability.plot(plots.column(by_confidence, "confidence"), plots.column(by_confidence, "accuracy"), label="model")
+    plots.label(reliability, "Confidence", "Share named rightly", "Calibration")
+    report.figure("naming", figure)
