@@ -28,7 +28,7 @@ MAX_SECONDS, MAX_HZ, MAX_DB = 1e10, 1e13, 1e3
 class Receiver:
     """Who listened, and when its time 0 was (None where unknown).
 
-    `band_hz` is the first band that it was tuned to. Without `absolute`, frequencies are offsets from an unknown centre.
+    `band_hz` is the first band that it was tuned to. Unless `absolute`, frequencies are offsets from the centre.
     """
 
     name: str

@@ -1,0 +1,1 @@
+"""Grouping emissions into transmitters, and naming them."""
