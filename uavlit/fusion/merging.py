@@ -8,8 +8,8 @@ from uavlit.fusion.grouping import find_leaders, first_of_each, mean_boxes
 
 ACCEPTED = 0.45  # the least fused confidence at which a group counts as a signal
 SAME_SIGNAL_IOU = 0.35
-SUREST = 0.999
-SHARPNESS = 8  # label and edges weigh each decision by this power of its confidence
+SUREST = 0.995  # no node is believed beyond this
+MOST_AGREEMENT = 4  # among many nodes, faint decisions overlap by chance
 
 
 class Groups(NamedTuple):
@@ -22,13 +22,14 @@ class Groups(NamedTuple):
     leader: np.ndarray  # [G], the row of its most confident decision
     group: np.ndarray  # [D], each decision's group
 
-    def confidence(self, listening: int | np.ndarray) -> np.ndarray:
+    def confidence(self, listening: float | np.ndarray, opposition: float | np.ndarray = 0) -> np.ndarray:
         """The fused confidence `[G]`, given how many nodes could have reported each group.
 
         Its odds are the evidence for each listener. A lone decision so needs odds in proportion to the number of
         listeners, which keeps false alarms level as nodes are added, and a node alone keeps its own confidence.
+        `opposition` is the evidence for other readings of the same signal.
         """
-        return self.evidence / (self.evidence + np.maximum(listening, self.support))
+        return self.evidence / (self.evidence + opposition + np.maximum(listening, self.support))
 
 
 def merge(
@@ -46,13 +47,14 @@ def merge(
     _, leaders, group = np.unique(group, return_index=True, return_inverse=True)
     counted = first_of_each(group, nodes)
 
-    weight = counted * confidence**SHARPNESS
+    odds = counted * confidence / (1 - confidence)
+    weight = odds * confidence**4  # one sure node knows label and edges better than several unsure ones
     votes = np.zeros((len(leaders), labels.max(initial=0) + 1))
     np.add.at(votes, (group, labels), weight)
     label = votes.argmax(axis=1)
     merged = mean_boxes(boxes, group, weight * (labels == label[group]))
 
-    odds = np.bincount(group, counted * confidence / (1 - confidence))
-    agreement = np.bincount(group, counted * confidence) / confidence[leaders]
+    agreement = (np.bincount(group, counted * confidence) / confidence[leaders]).clip(max=MOST_AGREEMENT)
+    evidence = np.bincount(group, odds) * agreement
     support = np.bincount(group[counted])
-    return Groups(merged, label, odds * agreement, support, rank[leaders], group[np.argsort(rank)])
+    return Groups(merged, label, evidence, support, rank[leaders], group[np.argsort(rank)])

@@ -9,10 +9,11 @@ from uavlit.candidates import Candidates
 from uavlit.errors import UserError
 
 LEAST_SENT = 0.05  # nodes send their decisions down to this confidence
+FARTHEST_EDGE = 1e15
 
 
 class Decisions(NamedTuple):
-    """One row for each decision of every node, over a batch of scenes."""
+    """One row for each decision of every node, over a batch of scenes, most confident first."""
 
     boxes: np.ndarray
     labels: np.ndarray
@@ -26,12 +27,13 @@ class Decisions(NamedTuple):
         parts = []
         for node, (candidates, least) in enumerate(zip(per_node, min_confidence, strict=True)):
             boxes, labels, confidence = candidates.numpy()
-            sound = np.isfinite(boxes).all(axis=-1) & (boxes[..., 0] < boxes[..., 1]) & (confidence <= 1)
+            sound = (abs(boxes) < FARTHEST_EDGE).all(axis=-1) & (boxes[..., 0] < boxes[..., 1]) & (confidence <= 1)
             scenes, rows = np.nonzero(sound & (confidence >= least) & (confidence > 0))
             kept = (scenes, rows)
             parts.append((boxes[kept], labels[kept], confidence[kept], np.full(len(rows), node), scenes))
         boxes, labels, confidence, nodes, scenes = map(np.concatenate, zip(*parts, strict=True))
-        return cls(boxes.astype(float), labels, confidence.astype(float), nodes, scenes)
+        rank = np.lexsort((labels, *boxes.T, -confidence))
+        return cls(boxes[rank].astype(float), labels[rank], confidence[rank].astype(float), nodes[rank], scenes[rank])
 
 
 def by_scene(
@@ -59,6 +61,10 @@ class Rule:
         if bagging is not None and (type(bagging) not in (int, float) or not 0 < bagging <= 1):
             raise UserError(f"fusion.bagging must be a share above 0 and at most 1, or null, not {bagging!r}")
         self.nodes, self.bagging = nodes, bagging
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__.lower()
 
     def __call__(self, per_node: Sequence[Candidates], thresholds: Sequence[float]) -> Candidates:
         """The accepted decisions on a batch of scenes, from each node's candidates and its model's threshold."""

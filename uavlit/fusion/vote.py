@@ -28,9 +28,7 @@ class Vote(Rule):
         self.threshold, self.sections, self.bins = threshold, sections, bins
 
     def __call__(self, per_node: Sequence[Candidates], thresholds: Sequence[float]) -> Candidates:
-        sent = Decisions.sent(per_node, thresholds)
-        rank = np.lexsort((*sent.boxes.T, -sent.confidence))
-        boxes, labels, _, nodes, scenes = (part[rank] for part in sent)
+        boxes, labels, _, nodes, scenes = Decisions.sent(per_node, thresholds)
         sections = (boxes.mean(axis=1) * self.sections / self.bins).clip(0, self.sections - 1).astype(int)
         ballots = (scenes * self.sections + sections) * (labels.max(initial=0) + 1) + labels
         _, first, ballot = np.unique(ballots, return_index=True, return_inverse=True)

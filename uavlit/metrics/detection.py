@@ -1,5 +1,7 @@
 """Precision, recall and F1 of detections that are matched to the true signals by IoU."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from torchmetrics import Metric
@@ -51,8 +53,10 @@ class DetectionScore(Metric):
     correct: list[Tensor]
     signals: Tensor
 
-    def __init__(self, classes: int = 5, iou_threshold: float = MATCHING_IOU, threshold: float = 0.5) -> None:
-        super().__init__()
+    def __init__(
+        self, classes: int = 5, iou_threshold: float = MATCHING_IOU, threshold: float = 0.5, **options: Any
+    ) -> None:
+        super().__init__(**options)
         self.classes, self.iou_threshold, self.threshold = classes, iou_threshold, threshold
         # All three hold floats, because that is what a process that saw no scene contributes to the gather.
         for name in ("confidence", "claimed", "correct"):
