@@ -3,27 +3,33 @@
 import numpy as np
 
 from uavlit.monitor.finding.floor import Floor
-from uavlit.monitor.finding.spectrogram import Box, Spectrogram
+from uavlit.monitor.finding.spectrogram import Box, Spectrogram, Zoom
 
 
 class Canvas:
-    """`level[rows, BINS]` is power over `floor[BINS]`, so noise has a mean of 1. Cells that are `taken` read as noise.
+    """`level[rows, BINS]` is power over the steady floor, so noise has a mean of 1. `taken` cells read as noise.
 
     It takes over the spectrogram's `power`.
     """
 
-    def __init__(self, spectrogram: Spectrogram, floor: np.ndarray, estimate: Floor) -> None:
-        self.spectrogram = spectrogram
-        self.floor, self.noise, self.floor_error = floor, estimate.noise, estimate.error
-        self.spurs = floor > 2 * estimate.noise
+    def __init__(self, spectrogram: Spectrogram, floor: Floor) -> None:
+        self.spectrogram, self.floor = spectrogram, floor
+        self.spurs = floor.steady > 2 * floor.noise
         self.level = spectrogram.power
-        self.level *= 1 / floor
+        self.level *= 1 / floor.steady
         self.taken = np.zeros(self.level.shape, bool)
         self.rows = len(self.level)
 
     def take(self, box: Box) -> None:
         self.level[box.rows, box.bins] = 1
         self.taken[box.rows, box.bins] = True
+
+    def give_back(self, box: Box) -> None:
+        """Let `zoom` see a box again."""
+        self.taken[box.rows, box.bins] = False
+
+    def zoom(self, box: Box) -> Zoom:
+        return self.spectrogram.zoom(box, self.taken)
 
     def spectrum(self, start: int, stop: int) -> np.ndarray:
         """The mean excess over the floor in each bin, `[BINS]`."""

@@ -45,8 +45,10 @@ def _undistorted(spells: np.ndarray) -> np.ndarray:
     if not live.any():
         return spells
     spells, middle = spells[live], middle[live]
-    quietest = spells.sum(1).argsort()[: len(spells) // 8 + 1]
-    return spells[middle >= 0.6 * np.median(middle[quietest])]
+    total = spells.sum(1)
+    quietest = total.argsort()[: len(spells) // 8 + 1]
+    loud = total > 1.5 * total[quietest].mean()
+    return spells[middle >= np.where(loud, 0.9, 0.5) * np.median(middle[quietest])]
 
 
 def _without_bumps(steady: np.ndarray, error: float) -> np.ndarray:

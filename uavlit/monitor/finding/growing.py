@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from uavlit.monitor.finding.bands import Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.joining import partner, successor
-from uavlit.monitor.finding.measuring import LONGEST_PAUSE, Band, measure_band
 from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth, typical
 from uavlit.monitor.finding.spectrogram import BINS, ROW, Box, Zoom
 
@@ -17,12 +17,18 @@ MOST_TURNS = 24
 
 @dataclass(frozen=True)
 class Region:
-    """A grown box, with its samples and their band. Its ends are good to `blur` rows."""
+    """A grown `box`, whose ends are good to `blur` rows. `extent` takes in its skirts, and `zoom` their samples."""
 
     box: Box
+    extent: Box
+    blur: int
     zoom: Zoom
     band: Band
-    blur: int
+    merged: bool = False
+
+    @property
+    def energy(self) -> float:
+        return self.band.power * self.box.length
 
 
 def grow(canvas: Canvas, seed: Box, longest_pause_rows: int) -> Region:
@@ -40,11 +46,16 @@ def grow(canvas: Canvas, seed: Box, longest_pause_rows: int) -> Region:
         if not _alike(box, before) and box not in tried:
             tried.add(box)
             continue
-        region = _zoom_in(canvas, box, blur)
+        region = zoom_in(canvas, box, _with_skirts(canvas, box), blur)
         if wider := partner(canvas, box) or successor(canvas, box, region.band, blur):
             box = joined = wider
-        pause = min(LONGEST_PAUSE / region.band.width / ROW, longest_pause_rows)
-    return region if region and _alike(box, region.box) else _zoom_in(canvas, box, blur)
+        pause = min(region.band.pause / ROW, longest_pause_rows)
+    return region if region and _alike(box, region.box) else zoom_in(canvas, box, _with_skirts(canvas, box), blur)
+
+
+def zoom_in(canvas: Canvas, box: Box, extent: Box, blur: int) -> Region:
+    zoom = canvas.zoom(extent.padded(blur, 1))
+    return Region(box, extent, blur, zoom, measure_band(zoom, canvas.floor))
 
 
 def _alike(box: Box, other: Box) -> bool:
@@ -101,8 +112,8 @@ def _contrast(canvas: Canvas, box: Box, threshold: float) -> np.ndarray:
     return envelope - 2 * beside * (beside > max(threshold / 4, 1.0))
 
 
-def _zoom_in(canvas: Canvas, box: Box, blur: int) -> Region:
-    """Zoom in on a box with its skirts, as far as they keep falling."""
+def _with_skirts(canvas: Canvas, box: Box) -> Box:
+    """A box with its skirts, as far as they keep falling."""
     spectrum = canvas.spectrum(box.start, box.stop)
     faint = max(spectrum[box.bins].max() / 2000, noise_peak(looks(box.length, 1), 2) - 0.9)
 
@@ -111,5 +122,4 @@ def _zoom_in(canvas: Canvas, box: Box, blur: int) -> Region:
         return int(outward[: ended.argmax() + 1 if ended.any() else BINS].argmin()) if len(outward) else 0
 
     low, high = box.low - skirt(spectrum[: box.low][::-1]), box.high + skirt(spectrum[box.high :])
-    zoom = canvas.spectrogram.zoom(box.with_bins(low, high).padded(blur, 2))
-    return Region(box, zoom, measure_band(zoom, canvas), blur)
+    return box.with_bins(low, high).padded(0, 1)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.measuring import Band
 from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs
 from uavlit.monitor.finding.spectrogram import ROW, Box
 
@@ -26,14 +26,14 @@ def partner(canvas: Canvas, box: Box) -> Box | None:
         if spectrum[other.bins].sum() < own / 12:
             break
         if _take_turns(canvas, box, other):
-            return _hull(box, other)
+            return box.hull(other)
         spectrum[other.padded(0, 1).bins] = 0
     return None
 
 
 def successor(canvas: Canvas, box: Box, band: Band, blur: int) -> Box | None:
     """The box widened to where its power goes next, or came from, if it is a bare carrier or a slow sweep."""
-    if band.width * box.length * ROW > BARE_PULSE and not _is_ridge(canvas, box):
+    if band.core * box.length * ROW > BARE_PULSE and not _is_ridge(canvas, box):
         return None
     look = blur + 1
     for inner, outer in ((box.stop - look - 1, box.stop), (box.start + 1, box.start - look)):
@@ -45,17 +45,13 @@ def successor(canvas: Canvas, box: Box, band: Band, blur: int) -> Box | None:
             continue
         low, high = (rise > rise.max() / 4).nonzero()[0][[0, -1]]
         if own / 3 < rise[max(low - 1, 0) : high + 2].sum() < own * 3:
-            return _hull(box, box.with_bins(int(low), int(high) + 1))
+            return box.hull(box.with_bins(int(low), int(high) + 1))
     return None
 
 
 def _strongest_lobe(spectrum: np.ndarray, box: Box) -> Box:
     peak = int(spectrum.argmax())
     return box.with_bins(*run_at(peak, *runs(spectrum > spectrum[peak] / 10)))
-
-
-def _hull(box: Box, other: Box) -> Box:
-    return box.with_bins(min(box.low, other.low), max(box.high, other.high))
 
 
 def _is_ridge(canvas: Canvas, box: Box) -> bool:
@@ -76,8 +72,8 @@ def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
     for lobe in (box, other):
         # A margin lets through the keying, which may be too fast to show in the lobe's own width.
         wide = Box(start, stop, lobe.low, lobe.high).padded(0, max((distance - lobe.width) // 4, 1))
-        zoom = canvas.spectrogram.zoom(wide)
-        power = zoom.power() - canvas.floor[zoom.low : zoom.high].mean() / zoom.step
+        zoom = canvas.zoom(wide.padded(1, 0))
+        power = zoom.power() - canvas.floor.steady[zoom.low : zoom.high].mean() / zoom.step
         envelopes.append(power / max(power.mean(), 1e-30))
     fine, coarse = sorted(envelopes, key=len, reverse=True)
     coarse = np.interp(np.arange(len(fine)) * len(coarse) / len(fine), np.arange(len(coarse)), coarse)

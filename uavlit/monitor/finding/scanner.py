@@ -9,7 +9,8 @@ from typing import Protocol
 
 import numpy as np
 
-from uavlit.monitor.finding.measuring import Band, Find
+from uavlit.monitor.finding.bands import Band
+from uavlit.monitor.finding.packets import Find
 from uavlit.monitor.finding.search import search
 from uavlit.monitor.finding.spectrogram import ROW, Spectrogram
 from uavlit.results import Emission, Excerpt
@@ -18,6 +19,7 @@ WINDOW_S = 2.0
 SHORTEST_WINDOW, LONGEST_WINDOW = 2**17, 2**22
 LONGEST_PAUSE_S = 0.1
 LONGEST_EXCERPT = 2**21
+TONE_WIDTH = 1 / 512  # cycles a sample; a tone has no width of its own to state its SNR in
 FEWEST_SAMPLES = 4 * ROW
 
 
@@ -110,10 +112,13 @@ class Scanner:
             for find in finds
         ]
         names = self.model.classify(excerpts) if excerpts else []
-        return [Named(find, *name) for find, name in zip(finds, names, strict=True)]
+        named = [Named(find, *name) for find, name in zip(finds, names, strict=True)]
+        return [one for one in named if not (one.find.doubtful and one.label in ("TONE", "UNKNOWN"))]
 
     def _emission(self, one: Named) -> Emission:
         find, band, rate = one.find, one.find.band, self.sample_rate_hz
+        if one.label == "TONE":
+            band = band.at_least(TONE_WIDTH)
         return Emission(
             start_s=find.start / rate,
             duration_s=find.length / rate,

@@ -6,7 +6,7 @@ import numpy as np
 
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.profiles import looks, noise_peak, pool
-from uavlit.monitor.finding.spectrogram import Box
+from uavlit.monitor.finding.spectrogram import BINS, Box
 
 TILES = ((4, 1), (1, 8), (32, 1), (8, 8), (256, 1), (32, 32))  # rows × bins; larger tiles reach weaker signals
 SIGMAS = 6.0  # one tile of noise in a billion passes
@@ -20,7 +20,7 @@ def seeds(canvas: Canvas, explained: list[Box]) -> Iterator[Box]:
         if rows > canvas.rows:
             continue
         tiles = pool(canvas.level, rows, bins)
-        threshold = noise_peak(looks(rows, bins), SIGMAS) * (FLOOR_WOBBLE + canvas.floor_error)
+        threshold = noise_peak(looks(rows, bins), SIGMAS) * (FLOOR_WOBBLE + canvas.floor.error)
         open_tiles = tiles * (tiles > threshold)
         peaks = open_tiles.max(1)
         cleared = 0
@@ -42,6 +42,8 @@ def seeds(canvas: Canvas, explained: list[Box]) -> Iterator[Box]:
 def _clear(open_tiles: np.ndarray, tiles: np.ndarray, low: int, high: int) -> None:
     """Close an emission's tiles and its skirts. Skirts only fall away from it, while a neighbour rises again."""
     held = tiles.max(0)
+    for _ in range(2 * len(held) // BINS):  # over the nulls between side lobes
+        held[1:-1] = np.maximum(held[1:-1], np.maximum(held[:-2], held[2:]))
     skirt = np.full_like(held, np.inf)
     skirt[high:] = np.minimum.accumulate(held[high:])
     skirt[:low] = np.minimum.accumulate(held[:low][::-1])[::-1]

@@ -49,6 +49,10 @@ class Box(NamedTuple):
     def with_bins(self, low: int, high: int) -> Box:
         return Box(self.start, self.stop, low, high)
 
+    def hull(self, other: Box) -> Box:
+        starts, stops, lows, highs = zip(self, other, strict=True)
+        return Box(min(starts), max(stops), min(lows), max(highs))
+
 
 @dataclass(frozen=True)
 class Zoom:
@@ -70,6 +74,11 @@ class Zoom:
 def frequency(bin_number: float) -> float:
     """The centre of a bin, in cycles a sample."""
     return bin_number / BINS - 0.5
+
+
+def bin_at(cycles: float) -> int:
+    """The bin that holds a frequency in cycles a sample."""
+    return min(round((cycles + 0.5) * BINS), BINS - 1)
 
 
 def row_sample(row: float) -> float:
@@ -100,15 +109,19 @@ class Spectrogram:
             power *= power
             np.add(power[::2], power[1::2], out=self.power[row : row + ROWS_AT_ONCE])
 
-    def zoom(self, box: Box) -> Zoom:
-        """Filter and down-convert a box by overlap-add, at a cost in proportion to its area. Power is kept."""
+    def zoom(self, box: Box, hidden: np.ndarray | None = None) -> Zoom:
+        """Filter and down-convert a box by overlap-add, at a cost in proportion to its area. Power is kept.
+
+        The cells marked in `hidden[rows, BINS]` are left out.
+        """
         low, high = box.low // 2 * 2, -(-box.high // 2) * 2  # an even shift needs no turn of phase between frames
-        first = max(2 * box.start - 1, 0)
-        pieces = torch.fft.ifft(torch.from_numpy(self.frames[first : 2 * box.stop + 1, low:high]), norm="forward")
-        halves = pieces.numpy().reshape(len(pieces), 2, -1)
+        frames = self.frames[2 * box.start : 2 * box.stop, low:high]
+        if hidden is not None and hidden[box.rows, low:high].any():
+            frames = frames * ~hidden[box.rows, low:high].repeat(2, 0)
+        halves = torch.fft.ifft(torch.from_numpy(frames), norm="forward").numpy().reshape(len(frames), 2, -1)
         samples = (halves[:-1, 1] + halves[1:, 0]).ravel()
         samples *= 1 / (_GAIN * BINS)
-        return Zoom(samples, (first + 1) * HOP, low, high)
+        return Zoom(samples, box.start * ROW + HOP, low, high)
 
 
 def dc_offset(samples: np.ndarray) -> complex:

@@ -1,0 +1,96 @@
+"""The band and the power of a signal, from its zoomed samples."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from uavlit.monitor.finding.floor import Floor
+from uavlit.monitor.finding.profiles import best_stretch
+from uavlit.monitor.finding.spectrogram import BINS, Zoom, frequency
+
+LONGEST_PAUSE = 64  # within a packet, in units of 1 / bandwidth; for on-off keying that is about 32 pulse lengths
+LONGEST_SEGMENT = 4096
+MOST_SEGMENTS = 8
+_SHARES = np.array([0.05, 0.2, 0.8, 0.95])
+_BIN_NUMBERS = np.arange(BINS)
+
+
+class Band(NamedTuple):
+    """Edges in cycles a sample, the signal's mean power, and the noise's power between the edges.
+
+    `core` is the width that the middle of the spectrum suggests, whatever its tails do.
+    """
+
+    low: float
+    high: float
+    core: float
+    power: float
+    noise: float
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    @property
+    def pause(self) -> float:
+        """The longest silence, in samples, that a packet with this band may hold."""
+        return LONGEST_PAUSE / self.core
+
+    def at_least(self, width: float) -> "Band":
+        more = max(width - self.width, 0) / 2
+        return self._replace(low=self.low - more, high=self.high + more, noise=self.noise * (1 + 2 * more / self.width))
+
+
+def measure_band(zoom: Zoom, floor: Floor) -> Band:
+    """The band with 99% of the power, but without the slow tails of rectangular keying."""
+    spectrum = _periodogram(zoom.samples)
+    cell = (zoom.high - zoom.low) / len(spectrum)
+    edges = zoom.low + (np.arange(len(spectrum) + 1) - 0.5) * cell
+    steady = np.interp(edges[1:], _BIN_NUMBERS, floor.steady) * (cell / BINS)
+    first, last = _occupied(spectrum / steady)
+    excess, edges = (spectrum - steady)[first:last], edges[first : last + 1]
+    outer = _quantiles(excess, edges, np.array([0.005, 0.995]))
+    inner = _quantiles(_without_carrier(excess) if len(spectrum) >= 512 else excess, edges, _SHARES)
+    low, high = max(outer[0], 2 * inner[0] - inner[1]), min(outer[1], 2 * inner[3] - inner[2])
+    centre, width = (low + high) / 2, max(high - low, 2 * cell)
+    core = min(max(3 * (inner[2] - inner[1]), width / 4), width * 1.5)
+    noise = float(floor.noise[max(round(low), 0) : round(max(low, high)) + 1 :].sum())
+    noise = max(noise / (round(max(low, high)) + 1 - max(round(low), 0)), floor.noise.min()) * width / BINS
+    low, high = max(frequency(centre - width / 2), -0.5), min(frequency(centre + width / 2), 0.5)
+    return Band(low, high, core / BINS, max(float(excess.sum()), noise / 100), float(noise))
+
+
+def _periodogram(samples: np.ndarray) -> np.ndarray:
+    """Power in each cell from 0 to the sample rate, which sums to the mean power."""
+    if len(samples) <= LONGEST_SEGMENT:
+        segments, size = samples[None], 1 << (len(samples) - 1).bit_length()
+    else:
+        count, size = min(-(-len(samples) // LONGEST_SEGMENT), MOST_SEGMENTS), LONGEST_SEGMENT
+        firsts = np.arange(count) * (len(samples) - size) // (count - 1)
+        segments = np.stack([samples[first : first + size] for first in firsts])
+    spectrum = np.square(np.abs(torch.fft.fft(torch.from_numpy(segments), size).numpy())).sum(0, dtype=np.float64)
+    return spectrum * (float(np.vdot(samples, samples).real) / len(samples) / max(spectrum.sum(), 1e-300))
+
+
+def _occupied(level: np.ndarray) -> tuple[int, int]:
+    """The cells that hold signal, given their power over the floor's."""
+    threshold = 1 + min(max(float(level.mean()) - 1, 0.1) / 2, 0.5)
+    return best_stretch(np.minimum(level, 1000) - threshold)
+
+
+def _quantiles(power: np.ndarray, edges: np.ndarray, shares: np.ndarray) -> list[float]:
+    total = np.zeros(len(edges))
+    np.maximum.accumulate(power.cumsum(), out=total[1:])
+    return np.interp(total[-1] * shares, total, edges).tolist()
+
+
+def _without_carrier(excess: np.ndarray) -> np.ndarray:
+    """Turn a strong carrier down to the power of its sidebands, if it has any, so that they give the shape."""
+    peak, reach = int(excess.argmax()), 3 + len(excess) // 64
+    line = slice(max(peak - reach, 0), peak + reach + 1)
+    carrier, total = excess[line].sum(), excess.sum()
+    if total / 2 < carrier < total:
+        excess = excess.copy()
+        excess[line] *= (total - carrier) / carrier
+    return excess

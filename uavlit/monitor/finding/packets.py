@@ -1,0 +1,67 @@
+"""From a grown region to packets with sharp ends."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from uavlit.monitor.finding.bands import Band, measure_band
+from uavlit.monitor.finding.canvas import Canvas
+from uavlit.monitor.finding.growing import Region
+from uavlit.monitor.finding.profiles import runs
+from uavlit.monitor.finding.spectrogram import ROW, row_sample
+
+SHORTEST_SPLIT = 96  # samples; a shorter silence is keying, not a pause between packets
+
+
+@dataclass(frozen=True)
+class Find:
+    """A packet from sample `start` to `stop`. A `doubtful` one may be the receiver's own."""
+
+    start: int
+    stop: int
+    band: Band
+    doubtful: bool = False
+
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
+
+def packets(canvas: Canvas, region: Region) -> list[Find]:
+    """The packets in a region: one, unless it is so wide that a pause between two can hide within a row."""
+    zoom, band = region.zoom, region.band
+    power = zoom.power()
+    noise = float(canvas.floor.steady[zoom.low : zoom.high].mean()) / zoom.step
+    snr = band.power / noise
+    threshold = max(noise * np.log1p(snr) * (1 + 1 / snr), band.power / 8)  # the likelihood ratio's, for two Gaussians
+    score = np.minimum(power * np.float32(1 / threshold), 3) - 1
+    spans, slack = [(0, len(power))], int((2 * region.blur + 1) * ROW / zoom.step)
+    if band.pause < 3 * ROW and snr > 4 and not region.merged:
+        tile = int(max(band.pause, SHORTEST_SPLIT) / zoom.step / 4) + 1
+        starts, stops = runs(score[: len(score) // tile * tile].reshape(-1, tile).mean(1) > -0.5, 3)
+        split = [(max(start - 1, 0) * tile, (stop + 1) * tile) for start, stop in zip(starts, stops, strict=True)]
+        split = [(first, min(last, len(score))) for first, last in split if last - first > 5 * tile]
+        if len(split) > 1:
+            spans, slack = split, 3 * tile
+    finds = []
+    for span in spans:
+        first, last = _sharpened(score, *span, slack)
+        if len(spans) > 1:
+            own = measure_band(replace(zoom, samples=zoom.samples[first:last]), canvas.floor)
+        else:
+            own = band._replace(power=band.power * len(power) / (last - first))
+        start, stop = (round(zoom.first + (index - 0.5) * zoom.step) for index in (first, last))
+        start = 0 if start < row_sample(0.5) else start
+        stop = len(canvas.spectrogram.samples) if stop > row_sample(canvas.rows - 1) else stop
+        finds.append(Find(start, max(stop, start + 1), own))
+    return finds
+
+
+def _sharpened(score: np.ndarray, first: int, last: int, slack: int) -> tuple[int, int]:
+    """Move each end inwards, by `slack` at most, to where the score most likely turns positive."""
+    reach = min(slack, (last - first - 1) // 2)
+
+    def silence(inward: np.ndarray) -> int:
+        return int(np.concatenate([[0], inward.cumsum()]).argmin())
+
+    return first + silence(score[first : first + reach]), last - silence(score[last - reach : last][::-1])
