@@ -26,14 +26,8 @@ class Report:
         self.figures: list[Path] = []
 
     def table(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        """Write `tables/<name>.csv`, with a column for every key in `rows`."""
-        with (
-            atomic_write(self._path("tables", f"{name}.csv")) as path,
-            path.open("w", newline="", encoding="utf-8") as file,
-        ):
-            writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
-            writer.writeheader()
-            writer.writerows(rows)
+        """Write `tables/<name>.csv`."""
+        write_csv(self._path("tables", f"{name}.csv"), rows)
 
     def figure(self, name: str, figure: Figure) -> None:
         """Write `figures/<name>.png`."""
@@ -48,6 +42,14 @@ class Report:
     def _path(self, kind: str, name: str) -> Path:
         (self.folder / kind).mkdir(parents=True, exist_ok=True)
         return self.folder / kind / name
+
+
+def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    """A column for every key in `rows`."""
+    with atomic_write(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
+        writer.writeheader()
+        writer.writerows(rows)
 
 
 def _without_nan(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """What every task shares: the optimiser, its schedule, and randomness that survives a resume."""
 
 import math
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from lightning import LightningModule
@@ -18,6 +18,7 @@ class Task(LightningModule):
     """Trains `model` with AdamW. A subclass has a `training_step`, and logs `val/score`, where higher is better."""
 
     task: ClassVar[str]
+    about: dict[str, Any] | None = None  # how to rebuild the model, which makes a checkpoint self-contained
 
     @validate_call(config=ConfigDict(arbitrary_types_allowed=True))
     def __init__(self, model: nn.Module, learning_rate: PositiveFloat, weight_decay: NonNegativeFloat = 0.0) -> None:
@@ -29,6 +30,10 @@ class Task(LightningModule):
         # Dropout and the like then draw the same numbers in a resumed run as in an unbroken one.
         seed = getattr(self.trainer.datamodule, "seed", 0)  # type: ignore[attr-defined]
         torch.manual_seed(Draws(seed, "model", self.current_epoch, self.global_rank).generator.initial_seed())
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["uavlit"] = self.about
+        checkpoint["validation_score"] = float(self.trainer.callback_metrics.get("val/score", math.nan))
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         groups = [

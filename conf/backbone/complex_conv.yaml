@@ -1,0 +1,2 @@
+_target_: uavlit.models.backbones.complex_conv.ComplexConv
+stages: [[8], [16], [32], [40, 40]] # the convolutions' complex widths; each stage ends in a pooling

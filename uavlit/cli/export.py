@@ -1,0 +1,27 @@
+"""`uavlit export`."""
+
+import argparse
+from pathlib import Path
+
+from uavlit.errors import UserError
+from uavlit.loading import locate
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="`detector`, or the checkpoint of a detector")
+    parser.add_argument("out", metavar="OUT.onnx", type=Path)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    checkpoint = locate(arguments.model)
+    if arguments.out.suffix != ".onnx":
+        raise UserError(f"the output's name must end in .onnx: {arguments.out}")
+
+    from uavlit.models.checkpoints import load_model
+    from uavlit.models.detector import Detector
+    from uavlit.models.exporting import export_onnx
+
+    model = load_model(checkpoint)
+    if not isinstance(model, Detector):
+        raise UserError(f"only detectors can be exported, and {arguments.model} is a model for task={model.task}")
+    export_onnx(model, arguments.out)

@@ -1,0 +1,157 @@
+"""One job of `train` or `evaluate`: get the models, run the studies, keep the results."""
+
+import json
+import logging
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from filelock import FileLock, Timeout
+from hydra.core.hydra_config import HydraConfig
+from lightning.pytorch.loggers import Logger
+from lightning.pytorch.utilities import rank_zero_only
+from omegaconf import DictConfig, OmegaConf, open_dict
+
+from uavlit.errors import UserError
+from uavlit.experiments.evaluation import adopt_checkpoint
+from uavlit.experiments.fitting import Fit
+from uavlit.experiments.mistakes import build
+from uavlit.experiments.pairing import check_pairing, task_of
+from uavlit.experiments.tracking import log_report, tracked
+from uavlit.experiments.training import ModelStore, file_digest, recipes_of, validation_score
+from uavlit.loading import locate
+from uavlit.models.checkpoints import load_model
+from uavlit.reports.report import Report
+from uavlit.storage import atomic_write, write_text
+
+
+def run_job(config: DictConfig) -> float | None:
+    """Finish the job, unless its folder shows that it is finished. Returns the validation score, for sweepers."""
+    _quieten()
+    job = _Evaluation(config) if "checkpoint" in config else _Training(config)
+    if rank_zero_only.rank > 0:  # a process that torchrun or srun started only helps to train
+        job.checkpoints([])
+        return None
+    results = job.folder / "metrics.json"
+    with _claim(job.folder, config):
+        if not results.exists():
+            with tracked(config) as loggers:
+                job.finish(loggers)
+    metrics = json.loads(results.read_text(encoding="utf-8"))
+    for name, value in metrics["headline"].items():
+        print(f"{name}: {value if value is None else format(value, '.4g')}")
+    print(f"Results are in {job.folder}")
+    return metrics.get("validation_score")
+
+
+class _Job:
+    """Making a job checks its whole config, and writes nothing."""
+
+    def __init__(self, config: DictConfig) -> None:
+        self.folder = Path(HydraConfig.get().runtime.output_dir)
+        self.report = Report(self.folder)
+        self.data = build(config, "dataset", seed=config.seed)
+        self.studies = build(config, "studies")
+        self.rule = build(config, "fusion") if config.get("fusion") else None
+        self.fusion_studies = build(config, "fusion_studies") if self.rule else None
+        self.device = _device(config.device)
+
+    def checkpoints(self, loggers: list[Logger]) -> list[Path]:
+        """One for each node, or one for all. The single-node studies use the first."""
+        raise NotImplementedError
+
+    def finish(self, loggers: list[Logger]) -> None:
+        models = [load_model(path).to(self.device) for path in self.checkpoints(loggers)]
+        print("Running the studies on test data", file=sys.stderr)
+        with torch.no_grad():
+            self.studies(models[0], self.data, self.report)
+            if self.fusion_studies:
+                self.fusion_studies(self.rule, models, self.data, self.report)
+        log_report(self.report, loggers)
+        self.report.finish()
+
+
+class _Training(_Job):
+    def __init__(self, config: DictConfig) -> None:
+        check_pairing(config)
+        super().__init__(config)
+        self.store = ModelStore(Path(config.run_dir, "models").resolve())
+        self.recipes = recipes_of(config, self.rule)
+        self.alone = self.folder.resolve() == Path(config.run_dir).resolve()
+        for recipe in filter(None, [self.recipes[0], self.recipes[0].get("pretraining")]):
+            Fit(recipe, self.folder, [])
+        if config.start_from:
+            locate(config.start_from)
+
+    def checkpoints(self, loggers: list[Logger]) -> list[Path]:
+        first = self.store.trained(self.recipes[0], self.folder if self.alone else None, loggers)
+        folders = [first, *map(self.store.trained, self.recipes[1:])]
+        if rank_zero_only.rank == 0:
+            self.report.metrics["validation_score"] = validation_score(first)
+            self.report.metrics["models"] = [folder.name if folder != self.folder else "." for folder in folders]
+            for name in () if self.alone else ("best.ckpt", "last.ckpt"):
+                with atomic_write(self.folder / name) as copy:
+                    shutil.copyfile(first / name, copy)
+        return [folder / "best.ckpt" for folder in folders]
+
+
+class _Evaluation(_Job):
+    def __init__(self, config: DictConfig) -> None:
+        if not config.checkpoint:
+            raise UserError("give checkpoint=PATH, or a shipped name: checkpoint=detector, field or snr")
+        check_pairing(config)
+        adopt_checkpoint(config, task_of(config.task))
+        super().__init__(config)
+        self.path = locate(config.checkpoint)
+        labels = getattr(load_model(self.path), "labels", None)
+        if hasattr(self.data, "scenes") and getattr(self.data.scenes, "labels", labels) != labels:
+            raise UserError(f"the model knows the labels {labels}, but the dataset has {self.data.scenes.labels}")
+        with open_dict(config):
+            config.checkpoint_sha256 = file_digest(self.path)
+
+    def checkpoints(self, loggers: list[Logger]) -> list[Path]:
+        return [self.path]
+
+
+@contextmanager
+def _claim(folder: Path, config: DictConfig) -> Iterator[None]:
+    """Hold a folder that is new, or that holds this very run, and leave the resolved config there."""
+    saved = folder / "config.yaml"
+    try:
+        lock = FileLock(folder / ".run.lock").acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"another run is at work in {folder}: choose another run_dir") from None
+    with lock:
+        if saved.exists():
+            if differing := _differences(OmegaConf.load(saved), config):
+                raise UserError(f"{folder} holds a run that differs in {', '.join(differing)}: choose another run_dir")
+        elif any(path.name[0] != "." and path.suffix not in (".log", ".out") for path in folder.iterdir()):
+            raise UserError(f"{folder} holds other files: choose an empty or new run_dir")
+        write_text(saved, OmegaConf.to_yaml(config, resolve=True))
+        yield
+
+
+def _differences(*configs: Any) -> list[str]:
+    first, second = (dict(OmegaConf.to_container(config, resolve=True)) for config in configs)  # type: ignore[arg-type]
+    keys = (first.keys() | second.keys()) - {"run_dir", "logger", "device"}
+    return sorted(str(key) for key in keys if first.get(key) != second.get(key))
+
+
+def _device(name: str) -> torch.device:
+    devices = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
+    if name not in ("auto", *devices):
+        raise UserError(f"device={name}: choose from auto, {', '.join(devices)}")
+    return torch.device(devices[-1] if name == "auto" else name)
+
+
+def _quieten() -> None:
+    """Lightning's advice on workers, folders and services does not apply to these runs."""
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    advice = "does not have many workers|exists and is not empty|smaller than the logging interval|LeafSpec|no logger"
+    warnings.filterwarnings("ignore", f".*({advice})")

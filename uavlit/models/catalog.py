@@ -1,0 +1,12 @@
+"""The modules whose parts a checkpoint may name without the user importing them first, by task."""
+
+MODULES = {
+    "detection": [
+        "detector",
+        "backbones.complex_conv",
+        "backbones.dilated",
+        "backbones.vgg",
+        "heads.dense",
+        "heads.paper",
+    ],
+}

@@ -1,0 +1,1 @@
+"""From a backbone's features to boxes, and the losses that train them."""
