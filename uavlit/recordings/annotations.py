@@ -70,7 +70,7 @@ def read_annotations(recording: Recording) -> list[Emission]:
         segment = recording.segments[max(0, bisect_right(starts, start) - 1)]
         count = (segment.stop or 0) - start if box.sample_count is None else box.sample_count
         if box.freq_lower_edge is None or box.freq_upper_edge is None:
-            low_hz, high_hz = ((segment.center_hz or 0) + side * rate_hz / 2 for side in (-1, 1))
+            low_hz, high_hz = recording.band_hz(segment)
         else:
             low_hz, high_hz = sorted((box.freq_lower_edge + shift_hz, box.freq_upper_edge + shift_hz))
         label, levels = box.label or box.description or "", (box.confidence, box.power_db, box.snr_db)

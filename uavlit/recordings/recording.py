@@ -84,6 +84,11 @@ class Recording:
         """The first segment's centre."""
         return self.segments[0].center_hz
 
+    def band_hz(self, segment: Segment) -> tuple[float, float]:
+        """What a segment can hold: offsets if its centre is unknown, and only the upper half if it is real."""
+        center_hz, half_hz = segment.center_hz or 0.0, self.sample_rate_hz / 2
+        return center_hz - half_hz * self.is_complex, center_hz + half_hz
+
     def chunks(self, segment: Segment, size: int = CHUNK_SAMPLES) -> Iterator[np.ndarray]:
         """A segment's samples, `size` at a time. A stream comes in tenths of a second at most, to stay live."""
         if self.sample_count is None:
@@ -97,17 +102,26 @@ class Recording:
 
 def checked_chunks(name: str, source: Source, start: int, stop: int | None, size: int) -> Iterator[np.ndarray]:
     """A source's chunks, up to the first sample that no receiver could have given."""
-    for chunk in source.chunks(start, stop, size):
-        values = chunk.view(np.float32)
-        if source.datatype.component.kind == "f" and not -MAX_AMPLITUDE < values.min() <= values.max() < MAX_AMPLITUDE:
-            first = int(np.argmin(np.abs(values) < MAX_AMPLITUDE))
-            cause = f"is {values[first]:.3g}" if np.isfinite(values[first]) else "is not finite (NaN or infinity)"
-            raise UserError(
-                f"{name}: sample {start + first * len(chunk) // len(values)} {cause}; "
-                f"the file is damaged, or its datatype is not {source.datatype.name}"
-            )
-        start += len(chunk)
-        yield chunk
+    try:
+        for chunk in source.chunks(start, stop, size):
+            if source.datatype.component.kind == "f" and (index := _first_impossible(chunk)) is not None:
+                yield from [chunk[:index]] if index else []
+                cause = "is far beyond full scale" if np.isfinite(chunk[index]) else "is not finite (NaN or infinity)"
+                raise UserError(
+                    f"{name}: stopped at sample {start + index}, which {cause}; "
+                    f"the file is damaged, or its datatype is not {source.datatype.name}"
+                )
+            start += len(chunk)
+            yield chunk
+    except OSError as error:
+        raise UserError(f"{name}: stopped at sample {start}: {error.strerror or error}") from None
+
+
+def _first_impossible(chunk: np.ndarray) -> int | None:
+    values = chunk.view(np.float32)
+    if -MAX_AMPLITUDE < values.min() <= values.max() < MAX_AMPLITUDE:  # NaN fails this too
+        return None
+    return int(np.argmin(np.abs(values) < MAX_AMPLITUDE)) * len(chunk) // len(values)
 
 
 def read_span(name: str, source: Source, start: int = 0, count: int | None = None) -> np.ndarray:

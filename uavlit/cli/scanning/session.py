@@ -1,0 +1,110 @@
+"""Scanning each file in turn. A bad one is reported, and the rest go on."""
+
+import argparse
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cache, partial
+from typing import Any
+
+from uavlit.cli import options
+from uavlit.cli.scanning.destinations import check_destinations, open_destinations, refuse_overwriting
+from uavlit.cli.scanning.interrupts import Interruptible
+from uavlit.cli.scanning.listing import JsonLines, Table
+from uavlit.cli.scanning.progress import ProgressBar
+from uavlit.errors import UserError
+from uavlit.monitor.links.grouping import find_links
+from uavlit.monitor.outputs.base import Grouping, Output, scan_to
+from uavlit.monitor.scanning import scanning_model
+from uavlit.recordings.opening import open_recording
+from uavlit.recordings.recording import Recording, RecordingWarning
+
+
+class _NothingScannedError(Exception):
+    """Leaves the files that the outputs would have replaced as they were."""
+
+
+def scan_files(arguments: argparse.Namespace) -> int:
+    """The exit status: 0 if every file was scanned whole, 130 if Ctrl-C ended a stream, else 1."""
+    check_destinations(arguments)
+    grouping = partial(find_links, table=arguments.links)
+    grouping([])  # a faulty table is refused before any scanning
+    model = cache(partial(scanning_model, arguments.model))  # a file's error does not wait for torch
+    whole: list[bool] = []
+    with suppress(_NothingScannedError), ExitStack() as stack:
+        stack.enter_context(options.plain_warnings())
+        listing = JsonLines(arguments.name) if arguments.json else Table()
+        outputs = [*open_destinations(arguments, stack), listing, stack.enter_context(ProgressBar())]
+        for path in arguments.files:
+            with _noting() as notes:
+                if not (recording := _opened(path, arguments)):
+                    whole.append(False)
+                    continue
+                refuse_overwriting(arguments, recording.files)
+                with Interruptible(recording) as interruptible:
+                    whole.append(_scanned(interruptible, outputs, model, grouping, notes))
+            if interruptible.was_interrupted and recording.sample_count is not None:
+                raise KeyboardInterrupt
+            if interruptible.was_interrupted:
+                options.say("interrupted; the stream is reported up to here")
+                return 130
+        if not any(whole):
+            raise _NothingScannedError
+    return 0 if all(whole) else 1
+
+
+def _opened(path: str, arguments: argparse.Namespace) -> Recording | None:
+    try:
+        recording = open_recording(path, arguments.sample_rate, arguments.center_frequency, arguments.datatype)
+    except UserError as error:
+        options.say(error)
+        return None
+    return _started_at(recording, arguments.start_utc) if arguments.start_utc else recording
+
+
+def _started_at(recording: Recording, start_utc: datetime) -> Recording:
+    """Later segments keep their distance from the first."""
+    first, *later = recording.segments
+    shift = start_utc - first.start_utc if first.start_utc else timedelta()
+    later = [replace(s, start_utc=first.start_utc and s.start_utc and s.start_utc + shift) for s in later]
+    return replace(recording, segments=(replace(first, start_utc=start_utc), *later))
+
+
+def _scanned(
+    interruptible: Interruptible,
+    outputs: Sequence[Output],
+    load_model: Callable[[], Any],
+    grouping: Grouping,
+    notes: list[str],
+) -> bool:
+    recording, model, begun = interruptible.recording, load_model(), []
+    try:
+        for output in outputs:
+            output.begin(recording)
+            begun.append(output)
+        scan_to(outputs, recording, model, grouping)
+        is_whole = not interruptible.was_interrupted or recording.sample_count is None
+    except UserError as error:
+        options.say(error)
+        notes.append(str(error))
+        is_whole = False
+    for output in reversed(begun):
+        output.end(notes, is_whole)
+    return is_whole
+
+
+@contextmanager
+def _noting() -> Iterator[list[str]]:
+    """Show warnings as usual, and keep those about the recording for its report."""
+    notes, show = [], warnings.showwarning
+
+    def note(message: Warning | str, *details: Any, **named: Any) -> None:
+        if isinstance(message, RecordingWarning):
+            notes.append(str(message))
+        show(message, *details, **named)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = note
+        yield notes
