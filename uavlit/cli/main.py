@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from uavlit.cli.messages import plain_warnings, say
 from uavlit.errors import UserError
 
 COMMANDS = {
@@ -30,16 +31,17 @@ HYDRA_PROGRAMS = ("train", "evaluate")
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A user's mistake becomes one line on stderr."""
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        with plain_warnings():
+            status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
         return 141
     except (UserError, OSError) as error:
-        print(f"uavlit: {error}", file=sys.stderr)
+        say(error)
         return 1
     except KeyboardInterrupt:
-        print("uavlit: interrupted", file=sys.stderr)
+        say("interrupted")
         return 130
     return status or 0
 

@@ -1,7 +1,6 @@
 """`uavlit scan`: list the emissions and links in recordings."""
 
 import argparse
-from datetime import UTC, datetime
 from pathlib import Path
 
 from uavlit.cli import options
@@ -26,18 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     receiver = parser.add_argument_group("for uavlit fuse")
     receiver.add_argument("--name", help="the receiver's name (default: FILE)")
-    receiver.add_argument("--start-utc", type=_utc, metavar="TIME", help="of the first sample: 2026-05-01T12:00:00.25Z")
+    receiver.add_argument("--start-utc", type=options.utc, metavar="TIME", help="of the first sample, in ISO 8601")
 
 
 def run(arguments: argparse.Namespace) -> int:
     from uavlit.cli.scanning.session import scan_files
 
     return scan_files(arguments)
-
-
-def _utc(text: str) -> datetime:
-    try:
-        time = datetime.fromisoformat(text)
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a time such as 2026-05-01T12:00:00.25Z") from None

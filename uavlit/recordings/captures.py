@@ -5,7 +5,7 @@ laid out here.
 """
 
 import hashlib
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
@@ -17,6 +17,7 @@ from uavlit.recordings.datatypes import Datatype, find_datatype
 from uavlit.recordings.metadata import DATA_SUFFIX, META_SUFFIX, Capture, Metadata, load_document, parse_document
 from uavlit.recordings.recording import Contents, Segment, warn
 from uavlit.recordings.sources import Extent, FileSource, Opener
+from uavlit.recordings.times import parse_utc
 
 MAX_HASHED_BYTES = 2**26  # hashing is slower than scanning
 _CLOCK_JITTER_S = 1e-3
@@ -134,11 +135,8 @@ def _continues(earlier: Segment, later: Segment, rate_hz: float | None) -> bool:
 
 
 def _utc(name: str, text: Any) -> datetime | None:
-    if not text:
-        return None
     try:
-        time = datetime.fromisoformat(str(text))
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        warn(name, f"core:datetime {text!r:.40} is not an ISO 8601 time, so the start time is unknown")
+        return parse_utc(str(text)) if text else None
+    except UserError as error:
+        warn(name, f"core:datetime {error}, so it is not used")
         return None

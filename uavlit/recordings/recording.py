@@ -9,16 +9,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from uavlit.errors import UserError
+from uavlit.errors import RecordingWarning, UserError
 from uavlit.recordings.datatypes import Datatype
 
 CHUNK_SAMPLES = 2**19
 MAX_AMPLITUDE = 1e15  # sums of greater squares overflow float32
 _STREAM_CHUNK_S = 0.1
-
-
-class RecordingWarning(UserWarning):
-    """A file is damaged or odd, yet can be read. The message says what was done about it."""
 
 
 def warn(name: str, message: str) -> None:

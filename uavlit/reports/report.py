@@ -9,6 +9,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from uavlit.reports.cells import inert
 from uavlit.storage import atomic_write, write_text
 
 
@@ -49,7 +50,7 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     with atomic_write(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
         writer.writeheader()
-        writer.writerows(rows)
+        writer.writerows({key: inert(cell) for key, cell in row.items()} for row in rows)
 
 
 def _without_nan(value: Any) -> Any:

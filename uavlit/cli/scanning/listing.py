@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from uavlit.cli.options import printable
+from uavlit.cli.messages import printable
 from uavlit.monitor.outputs.base import Output, link_numbers, naming_errors
 from uavlit.monitor.records import Coverage, Record, to_json
 from uavlit.monitor.scanning import receiver_of

@@ -9,7 +9,7 @@ import numpy as np
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from uavlit.cli.options import printable, say
+from uavlit.cli.messages import printable, say
 from uavlit.monitor.outputs.base import Output
 from uavlit.recordings.recording import Recording, Segment
 

@@ -1,15 +1,14 @@
 """Scanning each file in turn. A bad one is reported, and the rest go on."""
 
 import argparse
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache, partial
 from typing import Any
 
-from uavlit.cli import options
+from uavlit.cli.messages import plain_warnings, say
 from uavlit.cli.scanning.destinations import check_destinations, open_destinations, refuse_overwriting
 from uavlit.cli.scanning.interrupts import Interruptible
 from uavlit.cli.scanning.listing import JsonLines, Table
@@ -19,7 +18,7 @@ from uavlit.monitor.links.grouping import find_links
 from uavlit.monitor.outputs.base import Grouping, Output, scan_to
 from uavlit.monitor.scanning import scanning_model
 from uavlit.recordings.opening import open_recording
-from uavlit.recordings.recording import Recording, RecordingWarning
+from uavlit.recordings.recording import Recording
 
 
 class _NothingScannedError(Exception):
@@ -34,11 +33,10 @@ def scan_files(arguments: argparse.Namespace) -> int:
     model = cache(partial(scanning_model, arguments.model))  # a file's error does not wait for torch
     whole: list[bool] = []
     with suppress(_NothingScannedError), ExitStack() as stack:
-        stack.enter_context(options.plain_warnings())
         listing = JsonLines(arguments.name) if arguments.json else Table()
         outputs = [*open_destinations(arguments, stack), listing, stack.enter_context(ProgressBar())]
         for path in arguments.files:
-            with _noting() as notes:
+            with plain_warnings() as notes:
                 if not (recording := _opened(path, arguments)):
                     whole.append(False)
                     continue
@@ -48,7 +46,7 @@ def scan_files(arguments: argparse.Namespace) -> int:
             if interruptible.was_interrupted and recording.sample_count is not None:
                 raise KeyboardInterrupt
             if interruptible.was_interrupted:
-                options.say("interrupted; the stream is reported up to here")
+                say("interrupted; the stream is reported up to here")
                 return 130
         if not any(whole):
             raise _NothingScannedError
@@ -59,7 +57,7 @@ def _opened(path: str, arguments: argparse.Namespace) -> Recording | None:
     try:
         recording = open_recording(path, arguments.sample_rate, arguments.center_frequency, arguments.datatype)
     except UserError as error:
-        options.say(error)
+        say(error)
         return None
     return _started_at(recording, arguments.start_utc) if arguments.start_utc else recording
 
@@ -87,24 +85,9 @@ def _scanned(
         scan_to(outputs, recording, model, grouping)
         is_whole = not interruptible.was_interrupted or recording.sample_count is None
     except UserError as error:
-        options.say(error)
+        say(error)
         notes.append(str(error))
         is_whole = False
     for output in reversed(begun):
         output.end(notes, is_whole)
     return is_whole
-
-
-@contextmanager
-def _noting() -> Iterator[list[str]]:
-    """Show warnings as usual, and keep those about the recording for its report."""
-    notes, show = [], warnings.showwarning
-
-    def note(message: Warning | str, *details: Any, **named: Any) -> None:
-        if isinstance(message, RecordingWarning):
-            notes.append(str(message))
-        show(message, *details, **named)
-
-    with warnings.catch_warnings():
-        warnings.showwarning = note
-        yield notes

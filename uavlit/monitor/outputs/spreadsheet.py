@@ -10,11 +10,11 @@ from typing import TextIO
 
 from uavlit.monitor.outputs.base import Output, link_numbers, naming_errors
 from uavlit.recordings.recording import Recording
+from uavlit.reports.cells import inert
 from uavlit.results import Emission, Link
 from uavlit.storage import atomic_write
 
 _FIELDS = [field.name for field in fields(Emission)]
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 @contextmanager
@@ -39,11 +39,5 @@ class _Spreadsheet(Output):
         with naming_errors(self._path):
             for emission, number in zip(emissions, link_numbers(emissions, links), strict=True):
                 link = ("", "") if number is None else (self._earlier_links + number + 1, links[number].name)
-                self._writer.writerow(map(_inert, [*attrgetter(*_FIELDS)(emission), *link, self._name]))
+                self._writer.writerow(map(inert, [*attrgetter(*_FIELDS)(emission), *link, self._name]))
         self._earlier_links += len(links)
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
-    is_formula = isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value[:1] in ("\t", "\r"))
-    return f"'{value}" if is_formula else value

@@ -53,7 +53,7 @@ function axes(canvas, times, values, base, { timeLabels = true } = {}) {
   const context = canvas.getContext("2d");
   context.scale(devicePixelRatio, devicePixelRatio);
   context.font = FONT;
-  const marks = ticks(values, height / 45, base);
+  const marks = ticks(values, Math.max(3, height / 45), base);
   const left = Math.max(64, ...marks.map(([, label]) => context.measureText(label).width + 8));
   const [right, top, bottom] = [width - 2, 6, height - (timeLabels ? 20 : 4)];
   const x = (time) => left + ((time - times[0]) / (times[1] - times[0])) * (right - left);

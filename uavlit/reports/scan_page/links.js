@@ -21,7 +21,9 @@ function linkCard(link) {
       ["SNR", `${link.snr_db.toFixed(1)} dB`],
       ["Confidence", link.confidence.toFixed(2)],
     ])),
+    element("p", { className: "quiet" }, link.hop_period_s ? "Hop pattern" : "Frequency"),
     element("canvas", { className: "hops", role: "img", ariaLabel: "Frequency of each packet over time" }),
+    element("p", { className: "quiet" }, "SNR"),
     element("canvas", { className: "levels", role: "img", ariaLabel: "SNR of each packet over time" }),
   );
   card.style.setProperty("--color", colorOf(link.index));

@@ -16,8 +16,9 @@ const waterfall = new Waterfall(byId("waterfall"));
 const table = new Table((emission) => waterfall.choose(emission));
 
 function showHeader(sheet) {
-  document.title = `${sheet.name} - uavlit scan`;
-  byId("name").textContent = sheet.name;
+  const name = sheet.name.split("/").at(-1);
+  document.title = `${name} - uavlit scan`;
+  Object.assign(byId("name"), { textContent: name, title: sheet.name });
   byId("description").textContent = sheet.description;
   byId("facts").replaceChildren(...facts([
     ["Centre", sheet.center_hz === null ? "unknown" : withUnit(sheet.center_hz, "Hz", 9)],
