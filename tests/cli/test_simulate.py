@@ -6,7 +6,8 @@ def test_scenes_are_valid_sigmf_at_their_centre(cli, tmp_path):
     flags = "--count 2 --duration 0.05 --sample-rate 1M --center-frequency 433.92M --datatype cu8 --labels fsk"
     result = cli("simulate", tmp_path / "new folder" / "é=1", *flags.split())
     assert result.status == 0
-    assert len(paths := result.out.splitlines()) == 2
+    paths = result.out.splitlines()
+    assert len(paths) == 2
     for path in paths:
         recording = sigmffile.fromfile(path)
         recording.validate()

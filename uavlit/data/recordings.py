@@ -1,6 +1,5 @@
 """A user's annotated SigMF recordings."""
 
-import glob
 import itertools
 import math
 import warnings
@@ -23,6 +22,7 @@ from uavlit.signals.draws import Draws
 from uavlit.signals.field.examples import Examples, examples, varied
 
 MOST_ANNOTATIONS = 50_000  # in the training or validation files; each takes 32 KiB of memory
+SIGMF_ENDINGS = (".sigmf-meta", ".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
 SYNONYMS = {
     "ASK": ("OOK", "PPM", "PWM"),
     "FSK": ("2FSK", "4FSK", "GFSK", "MSK", "GMSK", "OQPSK", "O-QPSK"),
@@ -39,7 +39,7 @@ class RecordingsData(GeneratedData):
     """The annotated boxes of SigMF recordings. Each file goes whole to training, validation or testing.
 
     Args:
-        files: Recordings, folders of them or glob patterns.
+        path: A folder, which is searched at any depth, or one recording.
         labels: What each of your own annotation labels means, such as `{droneid: OFDM}`; null leaves it out.
         val_share, test_share: Shares of the files; any above 0 gets at least one. Testing is served first.
         simulated_share: The part of each training batch that is simulated, so that the other classes are not forgotten.
@@ -50,7 +50,7 @@ class RecordingsData(GeneratedData):
     @validate_call
     def __init__(
         self,
-        files: str | list[str],
+        path: Path,
         labels: dict[str, str | None] | None = None,
         val_share: Share = 0.2,
         test_share: Share = 0.2,
@@ -64,8 +64,8 @@ class RecordingsData(GeneratedData):
         if wrong := set(self.labels.values()) - {*FIELD_LABELS, None}:
             raise UserError(f"dataset.labels: {min(map(str, wrong))} is not one of {', '.join(FIELD_LABELS)}")
         self.simulated_share = simulated_share
-        paths = _find([files] if isinstance(files, str) else files)
-        paths.sort(key=lambda path: Draws("split", path.name).generator.initial_seed())  # the same for every seed
+        paths = _find(path.expanduser())
+        paths.sort(key=lambda file: Draws("split", file.name).generator.initial_seed())  # the same for every seed
         test, val = (math.ceil(round(share * len(paths), 6)) for share in (test_share, val_share))
         self.paths = {"test": paths[:test], "val": paths[test : test + val], "train": paths[test + val :]}
         self._examples: dict[Split, Examples] = {}
@@ -121,18 +121,13 @@ class RecordingsData(GeneratedData):
         return self._examples[split]
 
 
-def _find(patterns: list[str]) -> list[Path]:
-    """Each recording once, however it was named, so that none can land in two splits."""
-    paths = set()
-    for pattern in patterns:
-        place = Path(pattern).expanduser()
-        named = [place] if place.exists() else map(Path, glob.glob(str(place), recursive=True))  # noqa: PTH207
-        inside = (file for path in named for file in (path.rglob("*.sigmf*") if path.is_dir() else [path]))
-        found = {file.with_suffix(".sigmf-meta") if file.suffix == ".sigmf-data" else file for file in inside}
-        if not (found := {file.resolve() for file in found if ".sigmf" in file.name.lower()}):
-            raise UserError(f"dataset.files: there is no SigMF recording at {pattern}")
-        paths |= {file for file in found if file.suffix != ".sigmf-collection"}
-    return sorted(paths)
+def _find(path: Path) -> list[Path]:
+    """Each recording once, even where links lead to it, so that none can land in two splits."""
+    files = path.rglob("*") if path.is_dir() else [path.with_suffix(".sigmf-meta"), path]
+    found = {file.resolve() for file in files if file.name.endswith(SIGMF_ENDINGS) and file.is_file()}
+    if not found:
+        raise UserError(f"dataset.path: there is no SigMF recording at {path}")
+    return sorted(found)
 
 
 def _annotated(path: Path) -> Iterator[tuple[Excerpt, str]]:

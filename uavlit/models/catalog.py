@@ -1,6 +1,7 @@
 """The modules whose parts a checkpoint may name without the user importing them first, by task."""
 
 MODULES = {
+    "field": ["field"],
     "detection": [
         "detector",
         "backbones.complex_conv",

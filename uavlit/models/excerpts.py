@@ -1,6 +1,7 @@
 """Bringing an emission down to its own bandwidth, at a cost that does not grow with its length."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ MARGIN = 14  # record samples at each end of a window, which are tapered and the
 THINNING_TAPS = 4  # for each sample that the first, coarse stage keeps
 
 
-def records(excerpts: list[Excerpt]) -> tuple[Tensor, Tensor]:
+def records(excerpts: Sequence[Excerpt]) -> tuple[Tensor, Tensor]:
     """Zero-padded `[batch, 4096]` complex records, each with its box in the middle half of its band, and their lengths.
 
     An emission that is too long for a record is given as eight windows from its start to its end.
@@ -28,6 +29,13 @@ def records(excerpts: list[Excerpt]) -> tuple[Tensor, Tensor]:
         row[: len(record)] = record
         lengths.append(max(len(record), 1))
     return torch.from_numpy(batch), torch.tensor(lengths)
+
+
+def unbroken(excerpt: Excerpt, most: int) -> np.ndarray:
+    """The start of an emission at the rate of a record, as about `most` samples at most."""
+    rate = (excerpt.high - excerpt.low) / BOX_WIDTH
+    samples = np.asarray(excerpt.samples[: int(most / rate)], np.complex64)
+    return _convert([samples], (excerpt.low + excerpt.high) / 2, rate, taper=1)[0]
 
 
 def _record(excerpt: Excerpt) -> np.ndarray:

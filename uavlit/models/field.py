@@ -9,9 +9,11 @@ from torch import Tensor, nn
 
 from uavlit.models.excerpts import records
 from uavlit.models.parts import Part
+from uavlit.models.prefix import has_cyclic_prefix
 from uavlit.models.views import COARSE_FRAME, FINE_FRAME, views
 from uavlit.results import FIELD_LABELS, Excerpt
 
+SURE = 0.995
 BATCH = 16  # more no longer fits the processor's cache
 
 
@@ -45,7 +47,7 @@ class FieldNet(Part):
     @validate_call
     def __init__(self, width: Annotated[int, Field(ge=1, le=256)] = 16) -> None:
         super().__init__()
-        self.stem = _layer(8, 2 * width, 8, 4)
+        self.stem = _layer(8, 2 * width, 6, 4)  # with 8 taps, oneDNN's bfloat16 kernel gives wrong results
         self.symbols = _Stage(2 * width, 3 * width, 2)
         self.fine = _Stage(3 * width, 4 * width, 2, side=FINE_FRAME)
         self.coarse = _Stage(4 * width, 6 * width, 4, side=COARSE_FRAME)
@@ -100,7 +102,20 @@ class FieldModel(Part):
         """Each emission's label, and the probability that it is right."""
         device, named = self.head[0].weight.device, []
         for first in range(0, len(excerpts), BATCH):
-            batch, lengths = records(list(excerpts[first : first + BATCH]))
-            confidence, label = self(batch.to(device), lengths.to(device)).softmax(1).max(1)
-            named += zip([FIELD_LABELS[index] for index in label.tolist()], confidence.tolist(), strict=True)
+            some = excerpts[first : first + BATCH]
+            batch, lengths = records(some)
+            chances = self(batch.to(device), lengths.to(device)).softmax(1).tolist()
+            named += [
+                _decide(dict(zip(FIELD_LABELS, row, strict=True)), one) for row, one in zip(chances, some, strict=True)
+            ]
         return named
+
+
+def _decide(chances: dict[str, float], excerpt: Excerpt) -> tuple[str, float]:
+    """The likeliest label. Within one record, OFDM of many carriers looks like noise, so a longer look settles that."""
+    label = max(chances, key=chances.__getitem__)
+    if label in ("OFDM", "UNKNOWN") and 1 - SURE < chances["OFDM"] < SURE:
+        repeats = has_cyclic_prefix(excerpt)
+        if repeats is not None:
+            return "OFDM" if repeats else "UNKNOWN", min(chances["OFDM"] + chances["UNKNOWN"], 1.0)
+    return label, chances[label]

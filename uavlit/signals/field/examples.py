@@ -21,6 +21,7 @@ from uavlit.signals.field.rows import Rows, filtered, frequencies, steps
 from uavlit.signals.waveforms import phasor, ramp
 
 WIDEST = max(family.fill[1] for family in FAMILIES) * BOX_WIDTH
+CLICKS = 24  # of impulsive interference, at most
 SURVIVE_CLIPPING = ("ASK", "FSK", "CHIRP", "FM", "TONE")
 
 
@@ -37,25 +38,25 @@ def examples(count: int, draws: Draws) -> Examples:
     made = [
         _transmitted(family, rows, draws) for family, rows in zip(FAMILIES, _counts(count, draws), strict=True) if rows
     ]
-    order = draws.permutation(count)
-    wave, traits = (torch.cat(parts)[order] for parts in zip(*made, strict=True))
+    wave, traits = (torch.cat(parts) for parts in zip(*made, strict=True))
     bandwidth, length, least, overdrive_db, label = traits.split(1, dim=1)
     rows = Rows(bandwidth, WIDEST, length, RECORD_SAMPLES, draws)
     inside = rows.time < length
 
     room = (BOX_WIDTH - bandwidth).clamp(min=0) / 2
-    offset = rows.uniform(-1, 1) * (room * rows.uniform(0, 1) + 0.04)
+    offset = rows.uniform(-1, 1) * (room * rows.uniform(0, 2).clamp(max=1) + 0.04)
     drift = rows.log_uniform(0.002, 0.1) * (bandwidth + room)
     wave *= faults.unsteady(rows, drift, offset).mul_(_gate(rows, least, label != FIELD_LABELS.index("TONE")))
     wave *= (mean_power(wave)[:, None] * RECORD_SAMPLES / length + 1e-12).rsqrt()
 
     snr_db = torch.where(rows.chance(0.15), rows.uniform(-5, 6), rows.uniform(3, 14) * rows.uniform(1, 3.5))
     spectrum = torch.fft.fft(wave, norm="ortho").mul_(faults.multipath(rows, wave))
-    spectrum += _neighbours(rows, spectrum)
+    spectrum += _neighbours(rows, spectrum, label)
     spectrum.addcmul_(rows.noise(), amplitude(-snr_db) / math.sqrt(BOX_WIDTH))
     heard = _converted(rows, torch.fft.ifft(spectrum, norm="ortho"), offset, overdrive_db.minimum(snr_db - 6))
     heard = filtered(heard, _passband(rows, heard)).mul_(inside)
-    return Examples(_windowed(rows, heard), length[:, 0].long(), label[:, 0].long())
+    order = draws.permutation(count)
+    return Examples(_windowed(rows, heard)[order], length[order, 0].long(), label[order, 0].long())
 
 
 def varied(recorded: Examples, draws: Draws) -> Examples:
@@ -104,24 +105,30 @@ def _gate(rows: Rows, least: Tensor, repeats: Tensor) -> Tensor:
     return gate.mul_(ends.div_(rise).clamp_(0, 1))
 
 
-def _neighbours(rows: Rows, spectrum: Tensor) -> Tensor:
-    """Another row's signal: in the next channel and perhaps stronger, or in this one and weak."""
-    beside, width = rows.chance(0.7), rows.bandwidth.roll(1, 0)
-    center = beside * rows.sign() * (BOX_WIDTH / 2 + width / 2 + rows.uniform(0, 0.2))
+def _neighbours(rows: Rows, spectrum: Tensor, label: Tensor) -> Tensor:
+    """Another row's signal: in the next channel, or weak in this one, or a twin of the same label inside the box."""
+    twin = rows.chance(0.12) & (rows.bandwidth < 0.55 * BOX_WIDTH) & (label == label.roll(1, 0))
+    before = torch.arange(len(rows), device=spectrum.device).roll(1)
+    other, beside = torch.where(twin[:, 0], before, rows.draws.permutation(len(rows))), rows.chance(0.7)
+    center = beside * rows.sign() * (BOX_WIDTH / 2 + rows.bandwidth[other] / 2 + rows.uniform(0, 0.2))
     level_db = torch.where(beside, rows.uniform(-20, 8), rows.uniform(-30, -12))
+    center = torch.where(twin, rows.sign() * rows.uniform(rows.bandwidth, 0.35), center)
+    gain = torch.where(twin, amplitude(rows.uniform(-8, 0)), rows.chance(0.25) * amplitude(level_db))
     source = frequencies(spectrum) - center
-    gain = (source.abs() < 0.5) * (rows.chance(0.25) * amplitude(level_db))
     bins = (source * rows.samples).floor_().long().bitwise_and_(rows.samples - 1)
-    return spectrum.roll(1, 0).gather(1, bins).mul_(gain)
+    return spectrum[other].gather(1, bins).mul_(gain * (source.abs() < 0.5))
 
 
 def _converted(rows: Rows, signal: Tensor, offset: Tensor, overdrive_db: Tensor) -> Tensor:
-    """Through a receiver whose own 0 Hz is in view, with its spike and image, or far off, so that only clipping shows."""
+    """Through a receiver that may clip. Where its own 0 Hz is in view, so are its spike and its image."""
     near = rows.chance(0.4)
     zero = torch.where(near, offset + rows.sign() * rows.log_uniform(0.001, 0.4), rows.uniform(-0.5, 0.5))
     oscillator = phasor(rows.time * zero)
-    signal = faults.with_image(signal * oscillator.conj_physical(), torch.where(near, rows.uniform(18, 50), 200))
-    signal += (near | rows.chance(0.15)) * amplitude(rows.uniform(-40, -4))
+    signal = faults.with_image(signal * oscillator.conj_physical(), torch.where(near, rows.uniform(14, 50), 200))
+    signal += (near | rows.chance(0.15)) * amplitude(rows.uniform(-40, 1))
+    clicks = rows.noise(CLICKS) * rows.chance(rows.chance(0.12) * rows.length / rows.samples, CLICKS)
+    when = ((ramp(CLICKS, zero) + rows.uniform(0, 0.99, CLICKS)) * (rows.length / CLICKS).floor()).long()
+    signal.scatter_(1, when, signal.gather(1, when) + clicks * rows.log_uniform(0.5, 8))
     full_scale = torch.where(rows.chance(0.35), amplitude(-rows.uniform(-6, overdrive_db)), 1e3)
     square = near | rows.chance(0.3)  # otherwise the harmonics fall out of view, and the envelope alone is limited
     signal = faults.clipped(signal, torch.where(square, full_scale, 1e3))
@@ -140,7 +147,7 @@ def _passband(rows: Rows, signal: Tensor) -> Tensor:
 
 
 def _windowed(rows: Rows, records: Tensor) -> Tensor:
-    """Make most full records look like windows from a longer emission: out of step with each other in time and phase."""
+    """Make most full records look like windows from a longer emission, out of step in time and phase."""
     apart = (rows.length == RECORD_SAMPLES) & rows.chance(0.75)
     places = ramp(WINDOWS, rows.length) + apart * rows.chance(0.7) * rows.uniform(0, WINDOWS, WINDOWS)
     windows = records.view(len(rows), WINDOWS, WINDOW_SAMPLES)

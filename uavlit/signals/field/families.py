@@ -28,7 +28,7 @@ class Family(NamedTuple):
 
 
 FAMILIES = (
-    Family("ASK", keyed.on_off, 18, 28, fill=(0.01, 2.2), rectangular=True),
+    Family("ASK", keyed.on_off, 18, 28, fill=(0.01, 3), rectangular=True),
     Family("ASK", keyed.amplitude_keyed, 2, 32, fill=(0.03, 2), rectangular=True),
     Family("FSK", keyed.narrow_shift, 14, 32, fill=(0.12, 1.6)),
     Family("FSK", keyed.wide_shift, 14, 40, fill=(0.12, 1.2)),
@@ -40,7 +40,7 @@ FAMILIES = (
     Family("OFDM", partial(wideband.ofdm, carriers=600), 4, 1800),
     Family("CHIRP", wideband.chirp, 6, 64),
     Family("FM", analog.fm_audio, 6, 300, fill=(0.2, 1.6)),
-    Family("FM", analog.fm_video, 4, 500, fill=(0.2, 1.6)),
+    Family("FM", analog.fm_video, 5, 400, fill=(0.2, 2)),
     Family("AM", analog.am, 3, 300, fill=(0.25, 1.8)),
     Family("DSB", analog.dsb, 2, 200),
     Family("SSB", analog.ssb, 2, 200),

@@ -11,7 +11,8 @@ from uavlit.signals.waveforms import frequency_modulate, phasor
 def unsteady(rows: Rows, drift: Tensor, offset: Tensor | float = 0.0) -> Tensor:
     """A carrier at `offset` that fades, has phase noise, and moves by about `drift` through Doppler and warming up."""
     progress = rows.time / rows.length
-    settling = (progress * -rows.log_uniform(1, 40)).clamp_(min=-30).exp_() * rows.uniform(-1, 1)
+    haste = rows.log_uniform(1, 100)
+    settling = (progress * -haste).clamp_(min=-30).exp_() * (rows.uniform(-1, 1) * haste.sqrt())
     slow = rows.wander(rows.log_uniform(0.5, 8) / rows.length)
     jitter = rows.draws.normal(len(rows), rows.samples) * rows.bandwidth.sqrt() * rows.log_uniform(1e-4, 4e-3)
     frequency = (settling + (progress.clamp(max=1) - 0.5) * rows.uniform(-1, 1) + 0.2 * slow) * drift + jitter

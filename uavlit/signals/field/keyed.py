@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from uavlit.signals.field.rows import Rows, filtered, frequencies, interpolate, smooth, steps
+from uavlit.signals.field.rows import Rows, filtered, frequencies, gaussian, interpolate, smooth, steps
 from uavlit.signals.waveforms import frequency_modulate, phasor, ramp
 
 BARKER = 0b10110111000
@@ -39,7 +39,8 @@ def pulse_code(rows: Rows, pulses: int, longest_gap: Tensor) -> tuple[Tensor, Te
 
 def on_off(rows: Rows) -> Tensor:
     """OOK from a cheap oscillator, which overshoots and is pulled in frequency at the start of each pulse."""
-    pull = rows.chance(0.4) * rows.log_uniform(0.02, 0.7) * rows.bandwidth
+    pull = torch.where(rows.chance(0.1), rows.uniform(0.5, 0.97), rows.chance(0.3) * rows.log_uniform(0.02, 0.5))
+    pull = pull * rows.bandwidth
     rate = ((rows.bandwidth - pull) / 2).maximum((16 / rows.length).minimum(rows.bandwidth / 2))
     levels, lengths = pulse_code(rows, rows.count(0.25), longest_gap=(rows.length * rate / 10).clamp(min=2))
     heights = 1 + rows.chance(0.3) * rows.uniform(0, 0.3) * rows.uniform(-1, 1, levels.shape[1])
@@ -51,7 +52,8 @@ def on_off(rows: Rows) -> Tensor:
     envelope = gate * (1 + transient * rows.chance(0.4) * rows.uniform(-0.6, 0.8)) + floor
     # Some oscillators stop between pulses, and start again at any phase.
     restart = rows.chance(0.5) * (floor == 0) * (gate < 0.03) * rate * rows.wander(rate)
-    return envelope * frequency_modulate(transient.clamp(min=0) * pull * rows.sign() + restart)
+    glide = transient / transient.amax(1, keepdim=True).clamp(min=0.1) - 0.5
+    return envelope * frequency_modulate(glide.clamp_(min=-0.5) * (pull * rows.sign()) + restart)
 
 
 def amplitude_keyed(rows: Rows) -> Tensor:
@@ -70,14 +72,22 @@ def frequency_keyed(rows: Rows, symbol_rate: Tensor) -> Tensor:
 
 def narrow_shift(rows: Rows) -> Tensor:
     """GFSK, MSK, half-sine O-QPSK and 4FSK with tones about a symbol rate apart or less: BLE, 802.15.4, DMR."""
-    four = rows.chance(0.25)
+    four = rows.chance(0.3)
     index = torch.where(rows.chance(0.45), 0.5, rows.log_uniform(0.28, 1.6))
-    index = torch.where(four, rows.log_uniform(0.65, 3), index)  # between the outer tones
+    index = torch.where(four, 0.7 * rows.log_uniform(1, 2) * rows.log_uniform(1, 2), index)  # between the outer tones
     rate = rows.bandwidth / (index + 0.6)
     count = rows.count(1.15)
     order = 2 + 2 * four
     levels = rows.uniform(0, order, count).floor() * 2 / (order - 1) - 1
-    return _shift_keyed(rows, levels, torch.ones_like(levels), rate, index, cutoff=rows.log_uniform(0.27, 1.5))
+    return _shift_keyed(
+        rows,
+        levels,
+        torch.ones_like(levels),
+        rate,
+        index,
+        cutoff=rows.log_uniform(0.27, 1.5),
+        ringing=0.08 + 0.6 * four,
+    )
 
 
 def wide_shift(rows: Rows) -> Tensor:
@@ -91,7 +101,15 @@ def wide_shift(rows: Rows) -> Tensor:
     return _shift_keyed(rows, levels * rows.sign(), lengths, rate, index, cutoff=rows.log_uniform(0.4, 30))
 
 
-def _shift_keyed(rows: Rows, levels: Tensor, lengths: Tensor, rate: Tensor, index: Tensor, cutoff: Tensor) -> Tensor:
+def _shift_keyed(
+    rows: Rows,
+    levels: Tensor,
+    lengths: Tensor,
+    rate: Tensor,
+    index: Tensor,
+    cutoff: Tensor,
+    ringing: Tensor | float = 0.0,
+) -> Tensor:
     """Frame the symbols with a bare carrier and a preamble, and modulate them. `cutoff` is in symbol rates."""
     number, symbols = ramp(levels.shape[1], rate), rows.length * rate
     bare = rows.chance(0.3) * rows.log_uniform(0.03, 0.85) * (symbols - 10).clamp(min=0)
@@ -102,7 +120,11 @@ def _shift_keyed(rows: Rows, levels: Tensor, lengths: Tensor, rate: Tensor, inde
     sent = lengths.cumsum(1) / symbols
     pause = rows.uniform(0.3, 1)
     levels = torch.where(rows.chance(0.2) & (sent > pause) & (sent < pause + rows.uniform(0, 0.25)), idle, levels)
-    shift = smooth(steps(levels, lengths / rate, rows.samples), rate * cutoff)
+    shift = steps(levels, lengths / rate, rows.samples)
+    # Land mobile radios shape their symbols by a (root) raised cosine, which overshoots.
+    place = frequencies(shift) / rate
+    cosine = _root_cosine(place, rows.uniform(0.15, 0.5)) ** rows.uniform(1, 2) / place.clamp(max=0.8).sinc()
+    shift = filtered(shift, torch.where(rows.chance(ringing), cosine, gaussian(place / cutoff)))
     # Two free-running oscillators jump in phase; a filter's slope makes one tone louder.
     jumps = rows.chance(0.12) * (index > 2) * shift.diff(prepend=shift[:, :1]) * rows.wander(rate) / 4
     tilt = 1 + shift * rows.chance(0.4) * rows.uniform(-0.3, 0.3)
@@ -126,12 +148,16 @@ def _spread(rows: Rows, count: int) -> Tensor:
     return torch.where(rows.chance(0.12), symbols[:, chip // 11] * barker, symbols)
 
 
+def _root_cosine(frequency: Tensor, rolloff: Tensor) -> Tensor:
+    """The root-raised-cosine response at a `frequency` of 0 or more, in symbol rates."""
+    return (0.5 - (frequency - 0.5) / rolloff).clamp_(0, 1).mul_(math.pi / 2).sin_()
+
+
 def shaped_phase(rows: Rows) -> Tensor:
     """PSK and QAM with raised-cosine or root-raised-cosine pulses, some with Q half a symbol late."""
     rolloff, count = rows.log_uniform(0.12, 1), -(-rows.count(1) // 64) * 64
     spectrum = torch.fft.fft(_spread(rows, count)).repeat(1, 4)
-    edge = ((frequencies(spectrum).abs() * 4 - 0.5) / rolloff + 0.5).clamp_(0, 1)
-    root = edge.mul_(math.pi / 2).cos_()
+    root = _root_cosine(frequencies(spectrum).abs() * 4, rolloff)
     wave = torch.fft.ifft(spectrum * torch.where(rows.chance(0.8), root, root.square()))
     wave = torch.complex(wave.real, torch.where(rows.chance(0.12), wave.imag.roll(2, 1), wave.imag))
     return interpolate(wave, rows.time * (4 * rows.bandwidth / (1 + 0.6 * rolloff)))

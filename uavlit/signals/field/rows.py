@@ -87,6 +87,11 @@ def filtered(signal: Tensor, response: Tensor) -> Tensor:
     return torch.fft.irfft(torch.fft.rfft(signal).mul_(response), signal.shape[-1])
 
 
+def gaussian(frequency: Tensor) -> Tensor:
+    """A Gaussian response that is 3 dB down at a `frequency` of 1."""
+    return frequency.square().clamp_(max=100).mul_(-math.log(2) / 2).exp_()
+
+
 def smooth(signal: Tensor, cutoff: Tensor) -> Tensor:
     """A Gaussian low-pass that is 3 dB down at `cutoff`."""
-    return filtered(signal, (frequencies(signal) / cutoff).square_().clamp_(max=100).mul_(-math.log(2) / 2).exp_())
+    return filtered(signal, gaussian(frequencies(signal) / cutoff))

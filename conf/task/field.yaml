@@ -1,0 +1,16 @@
+# @package _global_
+defaults:
+  - override /backbone: field_net
+  - override /dataset: field
+  - override /studies: field
+
+task:
+  _target_: uavlit.tasks.field.FieldTask
+  learning_rate: 0.003
+  weight_decay: 0.05
+  model:
+    _target_: uavlit.models.field.FieldModel
+    backbone: ${backbone}
+
+trainer:
+  max_epochs: 4
