@@ -22,6 +22,7 @@ COMMANDS = {
     "center": "fuse the decisions of live nodes",
     "train": "train a model, or sweep over many",
     "evaluate": "run the studies of a trained model",
+    "reproduce": "regenerate the tables and figures of the multi-signal paper",
     "export": "write a detector as ONNX",
     "dataset": "write simulated spectra with the paper's text labels",
 }
