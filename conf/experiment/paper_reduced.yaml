@@ -1,5 +1,5 @@
 # @package _global_
-# The paper's recipe at an eighth of its width and 12 of its 30 epochs: what `uavlit reproduce` runs by default.
+# The paper's recipe at an eighth of its width and 9 of its 30 epochs: what `uavlit reproduce` runs by default.
 defaults:
   - paper_detection
 
@@ -10,7 +10,7 @@ head:
 task:
   learning_rate: 0.002
 trainer:
-  max_epochs: 12
+  max_epochs: 9
 pretraining:
   task:
     learning_rate: 0.002
