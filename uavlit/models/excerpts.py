@@ -33,16 +33,21 @@ def records(excerpts: Sequence[Excerpt]) -> tuple[Tensor, Tensor]:
 
 def unbroken(excerpt: Excerpt, most: int) -> np.ndarray:
     """The start of an emission at the rate of a record, as about `most` samples at most."""
-    rate = (excerpt.high - excerpt.low) / BOX_WIDTH
-    samples = np.asarray(excerpt.samples[: int(most / rate)], np.complex64)
-    return _convert([samples], (excerpt.low + excerpt.high) / 2, rate, taper=1)[0]
+    center, rate = _tuning(excerpt)
+    return _convert([np.asarray(excerpt.samples[: int(most / rate)], np.complex64)], center, rate, taper=1)[0]
+
+
+def _tuning(excerpt: Excerpt) -> tuple[float, float]:
+    """The centre and the sample rate of an excerpt's record, in cycles a sample of the recording."""
+    low, high = max(excerpt.low, -0.5), min(excerpt.high, 0.5)
+    return (low + high) / 2, max((high - low) / BOX_WIDTH, LEAST_SAMPLES / len(excerpt.samples))
 
 
 def _record(excerpt: Excerpt) -> np.ndarray:
-    samples, center = np.asarray(excerpt.samples, np.complex64), (excerpt.low + excerpt.high) / 2
+    samples = np.asarray(excerpt.samples, np.complex64)
     if not len(samples):
         return samples
-    rate = max((excerpt.high - excerpt.low) / BOX_WIDTH, LEAST_SAMPLES / len(samples))
+    center, rate = _tuning(excerpt)
     if len(samples) * rate <= RECORD_SAMPLES + WINDOW_SAMPLES // 2:
         return _convert([samples], center, rate, taper=1)[0]
     windows = _windows(samples, math.ceil((WINDOW_SAMPLES + 2 * MARGIN + 2) / rate))

@@ -10,7 +10,8 @@ from uavlit.signals.field.layout import BOX_WIDTH
 LEAST_CYCLES = 12_000  # of time × bandwidth: enough for LTE's prefix of 7% to show from 5 dB
 SAMPLES = 2**16
 LAGS = slice(64, 2**14)  # symbols of 32 to 8192 carriers
-SECTIONS = 64
+SECTIONS = 64  # of the band
+NEIGHBOURS = 64  # lags
 PEAK = 17  # times the mean square; noise reaches it at one of these lags about once in 2,000 emissions
 
 
@@ -24,6 +25,7 @@ def has_cyclic_prefix(excerpt: Excerpt) -> bool | None:
     spectrum = fft.fft(samples / (abs(samples) + 1e-30), SAMPLES)
     power = abs(np.concatenate([spectrum[-half:], spectrum[:half]]).reshape(SECTIONS, -1)) ** 2
     even = np.minimum(power / (np.median(power, axis=1, keepdims=True) + 1e-30), 8).ravel()
-    correlation = abs(fft.rfft(even - even.mean(), SAMPLES)[LAGS]) ** 2
-    # A short emission overlaps itself less at long lags, so the mean is taken where it is greatest.
-    return bool(correlation.max() > PEAK * np.median(correlation[:2048]) / np.log(2))
+    correlation = abs(fft.rfft(even - even.mean(), SAMPLES)[LAGS]).reshape(-1, NEIGHBOURS) ** 2
+    # A peak has to stand out from the lags around it, and from the short lags, where a short emission overlaps most.
+    around = np.median(correlation, axis=1)
+    return bool((correlation.max(1) > PEAK * np.maximum(around, around[:32].mean()) / np.log(2)).any())

@@ -74,3 +74,9 @@ def test_examples_are_seeded_finite_and_padded():
 
 def test_batches_of_one_differ_in_label():
     assert len({int(examples(1, Draws(key)).labels) for key in range(30)}) > 4
+
+
+def test_examples_never_read_back_from_their_device():
+    draws = Draws(0)
+    draws.device = torch.device("meta")  # its tensors have no values to read, and mix with no others
+    assert examples(128, draws).records.shape == (128, 4096)

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from uavlit.signals.channel import unit_power
 from uavlit.signals.field.rows import Rows, filtered, frequencies, interpolate, smooth
-from uavlit.signals.waveforms import frequency_modulate
+from uavlit.signals.waveforms import frequency_modulate, tone
 
 LINE_US = 64.0
 
@@ -89,3 +89,9 @@ def ssb(rows: Rows) -> Tensor:
 
 def carrier(rows: Rows) -> Tensor:
     return torch.ones(len(rows), rows.samples, dtype=torch.complex64, device=rows.draws.device)
+
+
+def spurs(rows: Rows) -> Tensor:
+    """A few steady lines, as a receiver or a nearby clock makes."""
+    lines = (tone(rows.uniform(-0.5, 0.5)[:, 0] * rows.bandwidth[:, 0], rows.samples, rows.draws) for _ in range(3))
+    return sum((line * rows.chance(0.6) * rows.log_uniform(0.1, 1.5) for line in lines), carrier(rows))

@@ -102,6 +102,8 @@ def _gate(rows: Rows, least: Tensor, repeats: Tensor) -> Tensor:
     gate = steps(torch.stack([torch.zeros_like(on), loudness], 2).flatten(1), durations, rows.samples)
     rise = (rows.length * rows.log_uniform(1e-4, 0.05)).clamp(min=1)
     ends = (rows.time - slack[:, :1]).minimum(rows.length - slack[:, 1:] - rows.time)
+    blocked = (rows.time / rows.length - rows.uniform(0, 1)).abs_() < rows.chance(0.15) * rows.uniform(0, 0.07)
+    gate = torch.where(blocked, gate * rows.uniform(0, 0.5), gate)  # by a strong burst elsewhere in the band
     return gate.mul_(ends.div_(rise).clamp_(0, 1))
 
 

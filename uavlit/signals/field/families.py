@@ -44,8 +44,9 @@ FAMILIES = (
     Family("AM", analog.am, 3, 300, fill=(0.25, 1.8)),
     Family("DSB", analog.dsb, 2, 200),
     Family("SSB", analog.ssb, 2, 200),
-    Family("TONE", analog.carrier, 5, 12, fill=(0.25, 1), rectangular=True),
+    Family("TONE", analog.carrier, 4, 12, fill=(0.25, 1), rectangular=True),
+    Family("TONE", analog.spurs, 2, 32, packet=False),
     Family("UNKNOWN", wideband.noise_hump, 2, 24),
     Family("UNKNOWN", wideband.impulses, 1, 24, fill=(0.5, 2), packet=False),
-    Family("UNKNOWN", Rows.noise, 1, 16, packet=False),
+    Family("UNKNOWN", Rows.noise, 1.5, 16, packet=False),
 )

@@ -39,7 +39,7 @@ def pulse_code(rows: Rows, pulses: int, longest_gap: Tensor) -> tuple[Tensor, Te
 
 def on_off(rows: Rows) -> Tensor:
     """OOK from a cheap oscillator, which overshoots and is pulled in frequency at the start of each pulse."""
-    pull = torch.where(rows.chance(0.1), rows.uniform(0.5, 0.97), rows.chance(0.3) * rows.log_uniform(0.02, 0.5))
+    pull = torch.where(rows.chance(0.13), rows.uniform(0.5, 0.97), rows.chance(0.3) * rows.log_uniform(0.02, 0.5))
     pull = pull * rows.bandwidth
     rate = ((rows.bandwidth - pull) / 2).maximum((16 / rows.length).minimum(rows.bandwidth / 2))
     levels, lengths = pulse_code(rows, rows.count(0.25), longest_gap=(rows.length * rate / 10).clamp(min=2))
@@ -53,7 +53,9 @@ def on_off(rows: Rows) -> Tensor:
     # Some oscillators stop between pulses, and start again at any phase.
     restart = rows.chance(0.5) * (floor == 0) * (gate < 0.03) * rate * rows.wander(rate)
     glide = transient / transient.amax(1, keepdim=True).clamp(min=0.1) - 0.5
-    return envelope * frequency_modulate(glide.clamp_(min=-0.5) * (pull * rows.sign()) + restart)
+    stray = rows.chance(0.5) * rows.uniform(0, 1)  # a hand near a free-running oscillator moves it too
+    glide = glide.clamp_(min=-0.5).lerp_(rows.wander(rate * rows.log_uniform(0.003, 0.1)) / 3, stray)
+    return envelope * frequency_modulate(glide * (pull * rows.sign()) + restart)
 
 
 def amplitude_keyed(rows: Rows) -> Tensor:
