@@ -47,5 +47,5 @@ class Candidates(NamedTuple):
         )
         return [list(islice(found, count)) for count in kept.sum(axis=1).tolist()]
 
-    def numpy(self) -> Candidates:
-        return Candidates(*(part if isinstance(part, np.ndarray) else part.numpy(force=True) for part in self))
+    def numpy(self) -> list[np.ndarray]:
+        return [part if isinstance(part, np.ndarray) else part.numpy(force=True) for part in self]

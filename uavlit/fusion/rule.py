@@ -43,10 +43,10 @@ def by_scene(
     order = np.lexsort((labels, boxes[:, 0], scenes))
     rows = np.bincount(scenes, minlength=count)
     filled = np.arange(rows.max(initial=1)) < rows[:, None]
-    padded = Candidates(np.zeros((*filled.shape, 2)), np.zeros(filled.shape, dtype=np.int64), np.zeros(filled.shape))
+    padded = [np.zeros((*filled.shape, 2)), np.zeros(filled.shape, dtype=np.int64), np.zeros(filled.shape)]
     for target, values in zip(padded, (boxes, labels, confidence), strict=True):
         target[filled] = values[order]
-    return padded
+    return Candidates(*padded)
 
 
 class Rule:

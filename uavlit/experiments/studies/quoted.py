@@ -30,7 +30,9 @@ BY_SNR = {
         -18: (0.09940, 0.10501, 0.10213),
     },
 }
-BEST_F1_BY_SNR = {snr_db: max(table[snr_db][2] for table in BY_SNR.values()) for snr_db in BY_SNR["cnn"]}
+BEST_F1_BY_SNR: dict[float, float] = {
+    snr_db: max(table[snr_db][2] for table in BY_SNR.values()) for snr_db in BY_SNR["cnn"]
+}
 
 # Table 6: precision, recall and F1 at -8..6 dB of one bagged model, one model trained on the whole set, and six nodes.
 FUSION = {
