@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from uavlit.signals.channel import instant_power
+
 SPECTRUM_BINS = 512
 FINE_FRAME, COARSE_FRAME = 32, 128
 
@@ -28,7 +30,7 @@ def views(records: Tensor, lengths: Tensor) -> Views:
     spectrum = torch.fft.fft(records)
     frequency = torch.fft.fftfreq(samples, device=records.device)
     boxed = torch.fft.ifft(spectrum * ((0.36 - frequency.abs()) / 0.1).clamp(0, 1)) * valid
-    power = _power(boxed)
+    power = instant_power(boxed)
     scale = (lengths / power.sum(1).clamp(min=1e-12))[:, None]
     records, boxed, power = records * scale.sqrt(), boxed * scale.sqrt(), power * scale
 
@@ -36,27 +38,25 @@ def views(records: Tensor, lengths: Tensor) -> Views:
     soft = boxed * (envelope + 0.05).rsqrt()  # products of two of these grow like the envelope
     step, stride = (soft * soft.roll(lag, 1).conj() for lag in (1, 4))
     turn = torch.atan2(step.imag.contiguous(), step.real + 1e-9) * envelope.clamp(max=0.5) * 2
-    wide = _power(records).sqrt_().clamp_(max=8)
+    wide = instant_power(records).sqrt_().clamp_(max=8)
     track = torch.stack([envelope, wide, turn, step.real, step.imag, stride.real, stride.imag, valid.float()], 2)
 
     def varying(values: Tensor) -> Tensor:
         return (values - values.sum(1, keepdim=True) / lengths[:, None]) * valid
 
-    squared = soft.square()
-    own = _power(spectrum).mul_(scale / lengths[:, None]).roll(samples // 2, 1)
-    lines = _power(torch.fft.fft(torch.stack([squared, squared.square()], 1))).roll(samples // 2, 2)
+    squared = soft * soft
+    own = instant_power(spectrum).mul_(scale / lengths[:, None]).roll(samples // 2, 1)
+    lines = instant_power(torch.fft.fft(torch.stack([squared, squared * squared], 1))).roll(samples // 2, 2)
     edges = (turn - turn.roll(1, 1)).abs_()
-    rhythms = _power(torch.fft.rfft(torch.stack([varying(envelope), varying(turn), varying(edges)], 1))[..., :-1])
-    echoes = _power(torch.fft.ifft(_power(torch.fft.fft(boxed)))[:, : samples // 2])
+    rhythms = instant_power(
+        torch.fft.rfft(torch.stack([varying(envelope), varying(turn), varying(edges)], 1))[..., :-1]
+    )
+    echoes = instant_power(torch.fft.ifft(instant_power(torch.fft.fft(boxed)))[:, : samples // 2])
     peaks = [_peaks(part) / lengths[:, None, None] for part in (own[:, None] * lengths[:, None, None], lines, rhythms)]
     mean = own.unflatten(1, (SPECTRUM_BINS, -1)).mean(2)[:, None]
     spectra = torch.cat([mean, *peaks, _peaks(echoes[:, None]) / lengths[:, None, None]], 1)
     fine, coarse = (_spectrogram(records, frame) for frame in (FINE_FRAME, COARSE_FRAME))
     return Views(track, fine, coarse, _level(spectra).transpose(1, 2))
-
-
-def _power(values: Tensor) -> Tensor:
-    return values.real.square().addcmul_(values.imag, values.imag)
 
 
 def _peaks(values: Tensor) -> Tensor:
@@ -71,4 +71,4 @@ def _level(power: Tensor) -> Tensor:
 def _spectrogram(records: Tensor, frame: int) -> Tensor:
     frames = functional.pad(records, (frame // 4, frame // 4)).unfold(1, frame, frame // 2)
     window = torch.hann_window(frame, device=records.device) * (8 / 3 / frame) ** 0.5
-    return _level(_power(torch.fft.fft(frames * window)))
+    return _level(instant_power(torch.fft.fft(frames * window)))

@@ -10,6 +10,11 @@ def amplitude(level_db: Tensor) -> Tensor:
     return 10 ** (level_db / 20)
 
 
+def instant_power(signal: Tensor) -> Tensor:
+    """|x|² of a complex signal, without the square root that `abs` takes."""
+    return signal.real.square().addcmul_(signal.imag, signal.imag)
+
+
 def mean_power(signal: Tensor) -> Tensor:
     """Mean of |x|² over the last axis of a real or complex signal."""
     parts = torch.view_as_real(signal.resolve_conj()).flatten(-2) if signal.is_complex() else signal

@@ -17,21 +17,23 @@ def audio(rows: Rows, highest: Tensor, tones: float, pauses: float = 1.0) -> Ten
 
     Speech is a buzz of wandering pitch through three formants, in syllables whose depth `pauses` scales.
     """
-    syllable = highest * rows.log_uniform(0.001, 0.01)
+    syllable = highest * rows.log_uniform(0.0007, 0.01)
     loudness = rows.wander(syllable)
     pitch = highest * rows.log_uniform(0.03, 0.09) * (1 + 0.08 * rows.wander(syllable))
     buzz = pitch.cumsum(1).frac_().diff(prepend=pitch[:, :1]) / pitch.sqrt()
     speech = rows.chance(0.65)
-    source = rows.noise() * torch.where(speech, rows.log_uniform(0.05, 0.7), 3) + buzz
+    source = rows.noise() * torch.where(speech, rows.log_uniform(0.02, 0.7), 3) + buzz
     place = frequencies(source) / highest
+    sharpness = rows.log_uniform(6, 40)
     formants = sum(
-        rows.log_uniform(0.3, 1) * gain / (1 + ((place - rows.uniform(low, high)) / 0.06).square_())
+        rows.log_uniform(0.15, 1) * gain / (1 + (place - rows.uniform(low, high)) * (1j * sharpness))
         for low, high, gain in ((0.1, 0.28, 1.0), (0.3, 0.65, 0.7), (0.7, 0.95, 0.4))
     )
     music = (1 + place.abs() * rows.log_uniform(0.1, 30)).reciprocal_()
     band = (place > torch.where(speech, 0.08, 0.01)) & (place < 1)
-    message = filtered(source, torch.where(speech, formants + 0.03, music) * band)
-    message *= torch.sigmoid(loudness * (pauses * torch.where(speech, rows.uniform(1, 4), rows.uniform(0, 1))))
+    message = filtered(source, torch.where(speech, formants, music) * band)
+    depth = pauses * torch.where(speech, rows.uniform(1, 5), rows.uniform(0, 1))
+    message *= torch.sigmoid((loudness + rows.uniform(-0.7, 0.7)) * depth)
     keyed = rows.chance(0.4) * (rows.wander(highest * rows.log_uniform(0.01, 0.5)) > 0)
     whistle = frequency_modulate(highest * rows.uniform(0.3, 0.55) * (1 + 0.8 * keyed))
     return torch.where(rows.chance(tones), whistle, unit_power(message))
@@ -39,7 +41,7 @@ def audio(rows: Rows, highest: Tensor, tones: float, pauses: float = 1.0) -> Ten
 
 def _compressed(rows: Rows, message: Tensor) -> Tensor:
     """The real message within ±1, as a transmitter's limiter leaves it."""
-    return (message.real * rows.log_uniform(0.5, 1.6)).tanh_()
+    return (message.real * rows.log_uniform(0.25, 1.6)).tanh_()
 
 
 def fm_audio(rows: Rows) -> Tensor:
@@ -74,7 +76,7 @@ def fm_video(rows: Rows) -> Tensor:
 
 
 def am(rows: Rows) -> Tensor:
-    return 1 + rows.uniform(0.4, 1) * _compressed(rows, audio(rows, rows.bandwidth / 2, tones=0.15, pauses=0.6)) + 0j
+    return 1 + rows.uniform(0.5, 1) * _compressed(rows, audio(rows, rows.bandwidth / 2, tones=0.15, pauses=0.6)) + 0j
 
 
 def dsb(rows: Rows) -> Tensor:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from uavlit.results import FIELD_LABELS
-from uavlit.signals.channel import add_noise, amplitude, mean_power
+from uavlit.signals.channel import add_noise, amplitude, instant_power, mean_power
 from uavlit.signals.draws import Draws
 from uavlit.signals.field import faults
 from uavlit.signals.field.families import FAMILIES, Family
@@ -134,7 +134,7 @@ def _converted(rows: Rows, signal: Tensor, offset: Tensor, overdrive_db: Tensor)
     full_scale = torch.where(rows.chance(0.35), amplitude(-rows.uniform(-6, overdrive_db)), 1e3)
     square = near | rows.chance(0.3)  # otherwise the harmonics fall out of view, and the envelope alone is limited
     signal = faults.clipped(signal, torch.where(square, full_scale, 1e3))
-    excess = signal.real.square().addcmul_(signal.imag, signal.imag).div_(full_scale.square() * (1 + square))
+    excess = instant_power(signal).div_(full_scale.square() * (1 + square))
     return signal.mul_(excess.clamp_(min=1).rsqrt_()).mul_(oscillator)
 
 

@@ -39,7 +39,7 @@ FAMILIES = (
     Family("OFDM", partial(wideband.ofdm, carriers=240), 2, 700),
     Family("OFDM", partial(wideband.ofdm, carriers=600), 4, 1800),
     Family("CHIRP", wideband.chirp, 6, 64),
-    Family("FM", analog.fm_audio, 6, 300, fill=(0.2, 1.6)),
+    Family("FM", analog.fm_audio, 7, 300, fill=(0.2, 1.6)),
     Family("FM", analog.fm_video, 5, 400, fill=(0.2, 2)),
     Family("AM", analog.am, 3, 300, fill=(0.25, 1.8)),
     Family("DSB", analog.dsb, 2, 200),

@@ -30,7 +30,7 @@ def multipath(rows: Rows, signal: Tensor) -> Tensor:
 
 def with_image(signal: Tensor, rejection_db: Tensor) -> Tensor:
     """Add the mirror image that unequal I and Q branches leave."""
-    return signal + signal.conj() * amplitude(-rejection_db)
+    return signal.conj_physical().mul_(amplitude(-rejection_db)).add_(signal)
 
 
 def clipped(signal: Tensor, full_scale: Tensor | float = 1.0) -> Tensor:

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from uavlit.errors import UserError
 from uavlit.results import Emission
-from uavlit.signals.channel import mean_power
+from uavlit.signals.channel import instant_power, mean_power
 from uavlit.signals.draws import Draws
 from uavlit.signals.field import faults, keyed, wideband
 from uavlit.signals.field.families import FAMILIES, Family
@@ -61,12 +61,12 @@ def transmit(
     family = transmitter.family or pick_family(draws, transmitter.label)
     bandwidth, duration = transmitter.bandwidth_hz / sample_rate_hz, transmitter.duration_s * sample_rate_hz
     # Keying splatters far beyond its box, so it is made at a higher rate than the rest.
-    rate = max(min(bandwidth * (32 if family.rectangular else 4), 1), 2 * bandwidth, 64 / duration)
+    rate = max(min(bandwidth * (20 if family.rectangular else 3), 1), 2 * bandwidth, 64 / duration)
     size = next_fast_len(math.ceil(duration + 2 * MARGIN / rate))
     own_size = next_fast_len(math.ceil(size * rate))
     rate = own_size / size
     spectrum, first, last = _packet(transmitter, family, bandwidth / rate, round(duration * rate), own_size, draws)
-    power = torch.view_as_real(spectrum).square().sum(-1).cumsum(0, dtype=torch.float64)
+    power = instant_power(spectrum).cumsum(0, dtype=torch.float64)
     spectrum *= size * math.sqrt((last - first) / own_size / float(power[-1]))  # unit power while it is on
     low, high = -bandwidth / 2, bandwidth / 2
     if not family.rectangular:
@@ -102,7 +102,7 @@ def _packet(
     wave = (_plain(transmitter, rows) if transmitter.symbol_rate_hz else family.make(rows))[0, :length]
     first, last = 0, len(wave)
     if transmitter.label == "ASK":  # it may begin or end with a gap
-        envelope = torch.view_as_real(wave).square().sum(-1)
+        envelope = instant_power(wave)
         on = (envelope >= 0.01 * envelope.max()).nonzero()
         first, last = int(on[0]), int(on[-1]) + 1
     padded = wave.new_zeros(1, size)

@@ -36,7 +36,11 @@ def _with_training(rows: Rows, grid: Tensor) -> Tensor:
     grid = torch.where((kind < (0.6 if carriers < 128 else 0.1)) & (symbol < 4), preamble, grid)
     root = torch.where(rows.chance(0.5), rows.sign(), rows.uniform(1, carriers).floor())[..., None]
     zadoff_chu = phasor((carrier * (carrier + 1) / 2 % (carriers + 1)) * root / (carriers + 1))
-    return torch.where((kind > 0.7) & ((symbol + rows.uniform(0, 4).floor()[..., None]) % 4 == 0), zadoff_chu, grid)
+    return torch.where(
+        (kind > (0.8 if carriers < 128 else 0.6)) & ((symbol + rows.uniform(0, 4).floor()[..., None]) % 4 == 0),
+        zadoff_chu,
+        grid,
+    )
 
 
 def _load(rows: Rows, symbols: int, carriers: int) -> Tensor:
