@@ -1,73 +1,63 @@
-"""What the receiver adds: steady spurs, and the images and harmonics of strong signals."""
-
-from dataclasses import replace
+"""What a receiver makes of strong signals: images, sidebands, clipping products, and a floor that moves."""
 
 import numpy as np
 
-from uavlit.monitor.finding.bands import measure_band
+from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.packets import Find
-from uavlit.monitor.finding.profiles import runs
-from uavlit.monitor.finding.spectrogram import BINS, ROW, Box, Spectrogram, bin_at
+from uavlit.monitor.finding.spectrogram import BINS, ROW, Spectrogram, bin_at
+from uavlit.monitor.finding.steady import STRONGEST_SPUR
 
-FAINTEST_STEADY = 2.5  # over the noise in its bin: the least for a signal that is always on
-STRONGEST_SPUR = 100.0  # and the most for a bare line to be the receiver's
-WIDEST_SPUR = 1 / 1500  # cycles a sample
+HARMONICS = (-3, 5, -7, 9)  # clipping I and Q apart makes these
 IMAGE_RATIO = 10**1.4  # how much weaker than its source each kind of copy is, at least
 TWIN_RATIO = 10**1.2
 CLIPPING_RATIO = 10**0.6
 
 
-def without_steady_signals(floor: Floor, spectrogram: Spectrogram) -> Floor:
-    """The floor with its spurs, but without the signals that are always on, so that these can be found."""
-    steady = floor.steady.copy()
-    excess = floor.steady / floor.noise - 1
-    for low, high in zip(*runs(excess > 0.5), strict=True):
-        bump = excess[low:high]
-        if bump.max() > FAINTEST_STEADY and not _is_spur(bump, Box(0, 1024, low, high), floor, spectrogram):
-            steady[low:high] = floor.noise[low:high]
-    return replace(floor, steady=steady)
-
-
-def _is_spur(bump: np.ndarray, box: Box, floor: Floor, spectrogram: Spectrogram) -> bool:
-    if bump.sum() > 3 * bump.max() or bump.max() > STRONGEST_SPUR:
-        return False
-    has_bursts = spectrogram.power[::4, box.bins].mean() > 3 * floor.steady[box.bins].mean()
-    bare = replace(floor, steady=floor.noise)
-    return has_bursts or measure_band(spectrogram.zoom(box.padded(0, 1)), bare).core < WIDEST_SPUR
-
-
 def is_doubtful(find: Find, floor: Floor) -> bool:
-    """Whether only a classifier can tell this from a step in the receiver's gain, or from a wandering spur."""
+    """Whether only a classifier can tell this from a step in the receiver's gain, a wandering spur or a click."""
     band = find.band
     bins = slice(bin_at(band.low), bin_at(band.high) + 1)
     steady = float((floor.steady[bins] - floor.noise[bins]).sum()) / BINS
     faint = band.power < STRONGEST_SPUR * float(floor.noise[bins].mean()) / BINS or band.power < 10 * band.noise
-    return faint and (band.width > 0.5 or band.power < 4 * steady)
+    return faint and (band.width > 0.5 or find.length < 4 * ROW or band.power < 4 * steady)
 
 
-def without_copies(finds: list[Find], samples: np.ndarray) -> list[Find]:
+def without_copies(finds: list[Find], spectrogram: Spectrogram) -> list[Find]:
+    """Leave out what the receiver made of other signals."""
     kept: list[Find] = []
     for find in sorted(finds, key=lambda find: -find.band.power):
-        if not any(_is_copy(find, source, samples) for source in kept):
+        overlapping = [source for source in kept if source.start < find.stop and find.start < source.stop]
+        # A strong signal squeezes the DC offset, which then looks like a signal of its own.
+        is_offset = max(-find.band.low, find.band.high) < 2 / BINS and find.band.power < abs(spectrogram.dc_offset) ** 2
+        if not (overlapping and is_offset) and not any(_is_copy(find, one, spectrogram.samples) for one in overlapping):
             kept.append(find)
     return kept
 
 
 def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
     """Whether `find` is an image, a sideband or a clipping product of `source`. These last no longer than it does."""
-    slack = 2 * ROW + min(find.length, source.length) // 10
+    slack = 2 * ROW + min(find.length, source.length) // (16 if find.band.power < 100 * find.band.noise else 64)
     ratio = source.band.power / find.band.power
     if ratio < CLIPPING_RATIO or find.start < source.start - slack or find.stop > source.stop + slack:
         return False
-    margin = find.band.width / 2 + 0.004
-    if ratio > IMAGE_RATIO and -source.band.high - margin < find.band.low and find.band.high < margin - source.band.low:
+    if ratio > IMAGE_RATIO and _is_harmonic(find.band, source.band, -1):
         return True
     starts_with = source.start > 0 and find.start < source.start + slack
     stops_with = source.stop < len(samples) and find.stop > source.stop - slack
-    if ratio > TWIN_RATIO and (starts_with or stops_with):
+    is_click = find.length < 4 * ROW and find.band.width * find.length < 100
+    is_splatter = find.band.low < source.band.low and source.band.high < find.band.high
+    if ratio > TWIN_RATIO and (starts_with or stops_with or is_click or is_splatter):
         return True
-    return _is_clipped(samples[find.start : find.stop])
+    suspect = starts_with or stops_with or is_click or find.band.power < 10 * find.band.noise
+    suspect = suspect or any(_is_harmonic(find.band, source.band, order) for order in HARMONICS)
+    return suspect and _is_clipped(samples[find.start : find.stop])
+
+
+def _is_harmonic(band: Band, source: Band, order: int) -> bool:
+    """Whether `band` lies where `order` times the source's frequencies alias to."""
+    apart = ((band.low + band.high) / 2 - order * (source.low + source.high) / 2 + 0.5) % 1 - 0.5
+    return abs(apart) < abs(order) * source.width / 2 + 1 / BINS and (order == -1 or band.width > source.width / 4)
 
 
 def _is_clipped(samples: np.ndarray) -> bool:

@@ -7,7 +7,7 @@ import torch
 
 from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.profiles import best_stretch
-from uavlit.monitor.finding.spectrogram import BINS, Zoom, frequency
+from uavlit.monitor.finding.spectrogram import BINS, Zoom, bin_at, frequency
 
 LONGEST_PAUSE = 64  # within a packet, in units of 1 / bandwidth; for on-off keying that is about 32 pulse lengths
 LONGEST_SEGMENT = 4096
@@ -39,7 +39,11 @@ class Band(NamedTuple):
 
     def at_least(self, width: float) -> "Band":
         more = max(width - self.width, 0) / 2
-        return self._replace(low=self.low - more, high=self.high + more, noise=self.noise * (1 + 2 * more / self.width))
+        return self._replace(
+            low=max(self.low - more, -0.5),
+            high=min(self.high + more, 0.5),
+            noise=self.noise * (1 + 2 * more / self.width),
+        )
 
 
 def measure_band(zoom: Zoom, floor: Floor) -> Band:
@@ -51,14 +55,14 @@ def measure_band(zoom: Zoom, floor: Floor) -> Band:
     first, last = _occupied(spectrum / steady)
     excess, edges = (spectrum - steady)[first:last], edges[first : last + 1]
     outer = _quantiles(excess, edges, np.array([0.005, 0.995]))
-    inner = _quantiles(_without_carrier(excess) if len(spectrum) >= 512 else excess, edges, _SHARES)
+    inner = _quantiles(_without_carrier(excess) if len(spectrum) >= 256 else excess, edges, _SHARES)
     low, high = max(outer[0], 2 * inner[0] - inner[1]), min(outer[1], 2 * inner[3] - inner[2])
     centre, width = (low + high) / 2, max(high - low, 2 * cell)
-    core = min(max(3 * (inner[2] - inner[1]), width / 4), width * 1.5)
-    noise = float(floor.noise[max(round(low), 0) : round(max(low, high)) + 1 :].sum())
-    noise = max(noise / (round(max(low, high)) + 1 - max(round(low), 0)), floor.noise.min()) * width / BINS
+    core = min(max(3 * (inner[2] - inner[1]), width / 2), width * 1.5)
+    centre = min(max(centre, 0), BINS)
     low, high = max(frequency(centre - width / 2), -0.5), min(frequency(centre + width / 2), 0.5)
-    return Band(low, high, core / BINS, max(float(excess.sum()), noise / 100), float(noise))
+    noise = float(floor.noise[bin_at(low) : bin_at(high) + 1].mean()) * (high - low)
+    return Band(low, high, core / BINS, max(float(excess.sum()), noise / 100), noise)
 
 
 def _periodogram(samples: np.ndarray) -> np.ndarray:
@@ -87,8 +91,11 @@ def _quantiles(power: np.ndarray, edges: np.ndarray, shares: np.ndarray) -> list
 
 def _without_carrier(excess: np.ndarray) -> np.ndarray:
     """Turn a strong carrier down to the power of its sidebands, if it has any, so that they give the shape."""
-    peak, reach = int(excess.argmax()), 3 + len(excess) // 64
-    line = slice(max(peak - reach, 0), peak + reach + 1)
+    first, last = _quantiles(excess, np.arange(len(excess) + 1), np.array([0.3, 0.7]))
+    if last - first > 8:
+        return excess
+    reach = 2 + 2 * (last - first)
+    line = slice(max(int(first - reach), 0), int(last + reach) + 1)
     carrier, total = excess[line].sum(), excess.sum()
     if total / 2 < carrier < total:
         excess = excess.copy()

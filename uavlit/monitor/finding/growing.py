@@ -8,7 +8,7 @@ from uavlit.monitor.finding.bands import Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.joining import partner, successor
 from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth, typical
-from uavlit.monitor.finding.spectrogram import BINS, ROW, Box, Zoom
+from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom
 
 LOBE_DEPTH = 1 / 20  # a band ends where the spectrum falls this far
 PULSE_DEPTH = 1 / 8  # and a pulse where the envelope does
@@ -36,25 +36,24 @@ def grow(canvas: Canvas, seed: Box, longest_pause_rows: int) -> Region:
     box, pause, joined = seed, 0.0, None
     anchor = (seed.start + seed.stop) // 2
     tried: set[Box] = set()
+    settled: set[Box] = set()
     region = None
     for _ in range(MOST_TURNS):
         before = box
-        box = _fit_bins(canvas, box, joined)
-        box, blur = _fit_rows(canvas, box, anchor, pause)
-        if region and _alike(box, region.box):
+        box, blur = _fit_rows(canvas, _fit_bins(canvas, box, joined), anchor, pause)
+        if box in settled or (region and _alike(box, region.box)):
             break
-        if not _alike(box, before) and box not in tried:
-            tried.add(box)
-            continue
-        region = zoom_in(canvas, box, _with_skirts(canvas, box), blur)
-        if wider := partner(canvas, box) or successor(canvas, box, region.band, blur):
-            box = joined = wider
-        pause = min(region.band.pause / ROW, longest_pause_rows)
-    return region if region and _alike(box, region.box) else zoom_in(canvas, box, _with_skirts(canvas, box), blur)
+        if box in tried or _alike(box, before):
+            settled.add(box)
+            region = zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
+            pause = min(region.band.pause / ROW, longest_pause_rows)
+            box = joined = partner(canvas, box) or successor(canvas, box, region.band, blur) or box
+        tried.add(box)
+    return region if region and _alike(box, region.box) else zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
 
 
 def zoom_in(canvas: Canvas, box: Box, extent: Box, blur: int) -> Region:
-    zoom = canvas.zoom(extent.padded(blur, 1))
+    zoom = canvas.zoom(extent.padded(0, 1))
     return Region(box, extent, blur, zoom, measure_band(zoom, canvas.floor))
 
 
@@ -74,7 +73,11 @@ def _fit_bins(canvas: Canvas, box: Box, joined: Box | None) -> Box:
     spectrum = smooth(spectrum, blur)
     peak = box.low + int(spectrum[box.bins].argmax())
     threshold = max(level * LOBE_DEPTH, min(level / 2, noise_peak(looks(box.length, blur), 2.5) - 0.9))
-    hidden = canvas.spurs | (canvas.taken[box.start] & canvas.taken[box.stop - 1])
+    below, above = spectrum[max(box.low - 12, 0) : max(box.low - 3, 0)], spectrum[box.high + 3 : box.high + 12]
+    pedestal = min(below.sum(), above.sum()) / 9  # a wider signal underneath
+    if level > 3.5 * pedestal:
+        threshold = max(threshold, 2 * pedestal)
+    hidden = canvas.spurs | canvas.taken[box.rows][:: box.length // 4 + 1].any(0)
     low, high = run_at(peak, *runs(spectrum > threshold, box.width // 12, ~hidden))
     return box.with_bins(min(low, joined.low), max(high, joined.high)) if joined else box.with_bins(low, high)
 
@@ -92,8 +95,7 @@ def _fit_rows(canvas: Canvas, box: Box, anchor: int, pause: float) -> tuple[Box,
     reach = box.length + 2 * int(bridged) + 4 * blur + 32
     while True:
         view = box.padded(reach, 0)
-        on = smooth(_contrast(canvas, view, threshold), blur) > threshold
-        hidden = canvas.taken[view.rows, (box.low + box.high) // 2]
+        on, hidden = _presence(canvas, view, level, threshold, blur)
         start, stop = (view.start + row for row in run_at(anchor - view.start, *runs(on, bridged, ~hidden)))
         margin = bridged + blur + reach // 4
         if (view.start == 0 or start - view.start > margin) and (view.stop >= canvas.rows or view.stop - stop > margin):
@@ -101,25 +103,37 @@ def _fit_rows(canvas: Canvas, box: Box, anchor: int, pause: float) -> tuple[Box,
         reach *= 4
 
 
-def _contrast(canvas: Canvas, box: Box, threshold: float) -> np.ndarray:
-    """A box's envelope, less whatever wider signal shows on both sides of it."""
-    envelope = canvas.envelope(box)
-    outer = box.padded(0, 10)
-    if box.low - outer.low < 6 or outer.high - box.high < 6:
-        return envelope
-    below, above = box.with_bins(outer.low, box.low - 2), box.with_bins(box.high + 2, outer.high)
+def _presence(canvas: Canvas, view: Box, level: float, threshold: float, blur: int) -> tuple[np.ndarray, np.ndarray]:
+    """In which rows a signal of this `level` is on, and in which a stronger one leaves no way to tell."""
+    envelope = canvas.envelope(view)
+    on, hidden = smooth(envelope, blur) > threshold, canvas.taken[view.rows, (view.low + view.high) // 2]
+    outer = view.padded(0, 11)
+    if view.low - outer.low < 6 or outer.high - view.high < 6:
+        return on, hidden
+    below, above = view.with_bins(outer.low, view.low - 3), view.with_bins(view.high + 3, outer.high)
     beside = np.minimum(canvas.envelope(below), canvas.envelope(above))
-    return envelope - 2 * beside * (beside > max(threshold / 4, 1.0))
+    covered = beside > max(threshold / 3, 1.5)  # by a wider signal
+    if not covered.any():
+        return on, hidden
+    covered[1:] |= covered[:-1]
+    covered[:-1] |= covered[1:]
+    beside = smooth(beside, 7)
+    above_cover = smooth(envelope, max(blur, 7)) > 2 * beside + threshold
+    return np.where(covered, on & above_cover, on), hidden | (covered & (beside > level))
 
 
-def _with_skirts(canvas: Canvas, box: Box) -> Box:
+def _with_skirts(canvas: Canvas, box: Box, blur: int) -> Box:
     """A box with its skirts, as far as they keep falling."""
     spectrum = canvas.spectrum(box.start, box.stop)
     faint = max(spectrum[box.bins].max() / 2000, noise_peak(looks(box.length, 1), 2) - 0.9)
 
+    stride = 3 + box.width // 4
+
     def skirt(outward: np.ndarray) -> int:
-        ended = (outward < faint) | (outward > 3 * np.minimum.accumulate(outward))
-        return int(outward[: ended.argmax() + 1 if ended.any() else BINS].argmin()) if len(outward) else 0
+        ahead = np.minimum.accumulate(outward)
+        ended = outward < faint
+        ended[:-stride] |= ahead[stride:] > 0.7 * ahead[:-stride]
+        return int(ended.argmax()) if ended.any() else len(outward)
 
     low, high = box.low - skirt(spectrum[: box.low][::-1]), box.high + skirt(spectrum[box.high :])
-    return box.with_bins(low, high).padded(0, 1)
+    return box.with_bins(low, high).padded(blur, 1)

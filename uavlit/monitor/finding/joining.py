@@ -7,7 +7,7 @@ from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs
 from uavlit.monitor.finding.spectrogram import ROW, Box
 
-MOST_COINCIDENCE = 0.65  # independent signals give 1, and tones that take turns 0
+MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
 BARE_PULSE = 12  # the largest time-bandwidth product of a pulse that carries no data of its own
 COMPARED_ROWS = 256
 
@@ -39,12 +39,14 @@ def successor(canvas: Canvas, box: Box, band: Band, blur: int) -> Box | None:
     for inner, outer in ((box.stop - look - 1, box.stop), (box.start + 1, box.start - look)):
         last = canvas.spectrum(max(inner, box.start), min(inner + look, box.stop))
         own = last[box.bins].sum()
-        rise = canvas.spectrum(outer, outer + look) - last
-        rise[box.bins] = 0
+        following = canvas.spectrum(outer, outer + look)
+        following[box.bins] = last[box.bins] = 0
+        rise = following - last
         if rise.max() < noise_peak(looks(look, 1), 4.5) - 1:
             continue
         low, high = (rise > rise.max() / 4).nonzero()[0][[0, -1]]
-        if own / 3 < rise[max(low - 1, 0) : high + 2].sum() < own * 3:
+        span = slice(max(low - 1, 0), high + 2)
+        if max(own / 3, following[span].sum() * 0.7) < rise[span].sum() < own * 3:
             return box.hull(box.with_bins(int(low), int(high) + 1))
     return None
 
@@ -72,7 +74,7 @@ def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
     for lobe in (box, other):
         # A margin lets through the keying, which may be too fast to show in the lobe's own width.
         wide = Box(start, stop, lobe.low, lobe.high).padded(0, max((distance - lobe.width) // 4, 1))
-        zoom = canvas.zoom(wide.padded(1, 0))
+        zoom = canvas.zoom(wide)
         power = zoom.power() - canvas.floor.steady[zoom.low : zoom.high].mean() / zoom.step
         envelopes.append(power / max(power.mean(), 1e-30))
     fine, coarse = sorted(envelopes, key=len, reverse=True)

@@ -7,7 +7,7 @@ import numpy as np
 from uavlit.monitor.finding.bands import Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.growing import Region
-from uavlit.monitor.finding.profiles import runs
+from uavlit.monitor.finding.profiles import runs, smooth, typical
 from uavlit.monitor.finding.spectrogram import ROW, row_sample
 
 SHORTEST_SPLIT = 96  # samples; a shorter silence is keying, not a pause between packets
@@ -15,16 +15,24 @@ SHORTEST_SPLIT = 96  # samples; a shorter silence is keying, not a pause between
 
 @dataclass(frozen=True)
 class Find:
-    """A packet from sample `start` to `stop`. A `doubtful` one may be the receiver's own."""
+    """A packet from sample `start` to `stop`.
+
+    `keyed_width` is its band's width should it be on-off keying. A `doubtful` one may be the receiver's own.
+    """
 
     start: int
     stop: int
     band: Band
+    keyed_width: float = 0.0
     doubtful: bool = False
 
     @property
     def length(self) -> int:
         return self.stop - self.start
+
+    @property
+    def energy(self) -> float:
+        return self.band.power * self.length
 
 
 def packets(canvas: Canvas, region: Region) -> list[Find]:
@@ -50,11 +58,26 @@ def packets(canvas: Canvas, region: Region) -> list[Find]:
             own = measure_band(replace(zoom, samples=zoom.samples[first:last]), canvas.floor)
         else:
             own = band._replace(power=band.power * len(power) / (last - first))
+        keyed_width = _keyed_width(power[first:last], noise, own.width * zoom.step) / zoom.step
         start, stop = (round(zoom.first + (index - 0.5) * zoom.step) for index in (first, last))
         start = 0 if start < row_sample(0.5) else start
         stop = len(canvas.spectrogram.samples) if stop > row_sample(canvas.rows - 1) else stop
-        finds.append(Find(start, max(stop, start + 1), own))
+        finds.append(Find(start, max(stop, start + 1), own, keyed_width))
     return finds
+
+
+def _keyed_width(power: np.ndarray, noise: float, width: float) -> float:
+    """The main lobe of on-off keying, ±1 / shortest pulse, in cycles a sample; 0 if no pulses show.
+
+    Long pulses can hold so much of the power that the short ones leave no mark on the band's `width`.
+    """
+    power = power[: int(1024 / width)]
+    envelope = smooth(power, min(int(0.3 / width), int(30 * noise / power.mean()) + 1)) - noise
+    starts, stops = runs(envelope > typical(envelope) / 3)
+    if len(starts) < 4:
+        return 0.0
+    on, off = np.sort(stops - starts), np.sort(starts[1:] - stops[:-1])
+    return min(2 / min(on[len(on) // 4], off[len(off) // 4]), 2.5 * width)
 
 
 def _sharpened(score: np.ndarray, first: int, last: int, slack: int) -> tuple[int, int]:

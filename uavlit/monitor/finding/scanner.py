@@ -117,8 +117,7 @@ class Scanner:
 
     def _emission(self, one: Named) -> Emission:
         find, band, rate = one.find, one.find.band, self.sample_rate_hz
-        if one.label == "TONE":
-            band = band.at_least(TONE_WIDTH)
+        band = band.at_least({"TONE": TONE_WIDTH, "ASK": find.keyed_width}.get(one.label, 0.0))
         return Emission(
             start_s=find.start / rate,
             duration_s=find.length / rate,

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from uavlit.monitor.finding.artefacts import is_doubtful, without_copies, without_steady_signals
+from uavlit.monitor.finding.artefacts import is_doubtful, without_copies
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.floor import estimate_floor
 from uavlit.monitor.finding.growing import Region, grow, zoom_in
-from uavlit.monitor.finding.merging import belong_together
+from uavlit.monitor.finding.merging import belong_together, is_fringe
 from uavlit.monitor.finding.packets import Find, packets
 from uavlit.monitor.finding.seeds import seeds
 from uavlit.monitor.finding.spectrogram import ROW, Box, Spectrogram
+from uavlit.monitor.finding.steady import plateau, without_steady_signals
 
 
 def search(spectrogram: Spectrogram, longest_pause: int) -> list[Find]:
@@ -20,18 +21,17 @@ def search(spectrogram: Spectrogram, longest_pause: int) -> list[Find]:
     regions: list[Region] = []
     for seed in seeds(canvas, explained):
         region = grow(canvas, seed, longest_pause // ROW)
-        parts = [other for other in regions if belong_together(other, region)]
-        if parts and all(region.energy < part.energy / 100 for part in parts):
-            canvas.take(region.extent)
-        else:
-            if parts:
+        if not any(is_fringe(region, other) for other in regions):
+            while parts := [other for other in regions if belong_together(other, region)]:
                 regions = [other for other in regions if all(other is not part for part in parts)]
                 region = _merged(canvas, region, parts)
             regions.append(region)
-            canvas.take(region.extent)
+        canvas.take(region.extent)
         explained.append(region.extent)
-    finds = without_copies([find for region in regions for find in packets(canvas, region)], spectrogram.samples)
-    return [replace(find, doubtful=is_doubtful(find, floor)) for find in finds]
+    finds = without_copies([find for region in regions for find in packets(canvas, region)], spectrogram)
+    finds = [replace(find, doubtful=is_doubtful(find, floor)) for find in finds]
+    wide = plateau(floor, len(spectrogram.samples))
+    return [*finds, wide] if wide and wide.energy > sum(find.energy for find in finds) else finds
 
 
 def _merged(canvas: Canvas, region: Region, parts: list[Region]) -> Region:

@@ -20,7 +20,7 @@ def seeds(canvas: Canvas, explained: list[Box]) -> Iterator[Box]:
         if rows > canvas.rows:
             continue
         tiles = pool(canvas.level, rows, bins)
-        threshold = noise_peak(looks(rows, bins), SIGMAS) * (FLOOR_WOBBLE + canvas.floor.error)
+        threshold = max(noise_peak(looks(rows, bins), SIGMAS) * (FLOOR_WOBBLE + canvas.floor.error), _unrest(tiles))
         open_tiles = tiles * (tiles > threshold)
         peaks = open_tiles.max(1)
         cleared = 0
@@ -37,6 +37,13 @@ def seeds(canvas: Canvas, explained: list[Box]) -> Iterator[Box]:
                 open_tiles[row, column] = 0
                 peaks[row] = open_tiles[row].max()
                 yield Box(row * rows, (row + 1) * rows, column * bins, (column + 1) * bins)
+
+
+def _unrest(tiles: np.ndarray) -> float:
+    """How high the background reaches, by its own spread. Signals widen only the upper side of that."""
+    sample = np.sort(tiles.ravel()[:: tiles.size // 2048 | 1])
+    low, middle, high = sample[[len(sample) // 6, len(sample) // 2, len(sample) * 5 // 6]]
+    return float(min(middle + SIGMAS * min(high - middle, middle - low), 4))
 
 
 def _clear(open_tiles: np.ndarray, tiles: np.ndarray, low: int, high: int) -> None:

@@ -100,7 +100,8 @@ class Spectrogram:
         rows = (len(samples) - HOP) // ROW
         self.samples, self.frames, self.power = samples, self._frames[: 2 * rows].numpy(), self._power[:rows]
         framed = torch.from_numpy(samples.view(np.float32)).unfold(0, 2 * BINS, 2 * HOP)[: 2 * rows]
-        offset = (dc_offset(samples) * _GAIN * BINS * np.array([-0.25, 0.5, -0.25])).astype(np.complex64)
+        self.dc_offset = dc_offset(samples)
+        offset = (self.dc_offset * _GAIN * BINS * np.array([-0.25, 0.5, -0.25])).astype(np.complex64)
         for row in range(0, rows, ROWS_AT_ONCE):
             batch = slice(2 * row, 2 * min(row + ROWS_AT_ONCE, rows))
             torch.fft.fft((framed[batch] * _WINDOW).view(torch.complex64), out=self._frames[batch])
