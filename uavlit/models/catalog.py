@@ -2,6 +2,7 @@
 
 MODULES = {
     "field": ["field"],
+    "snr": ["snr.blind", "snr.classifier"],
     "detection": [
         "detector",
         "backbones.complex_conv",

@@ -1,0 +1,2 @@
+_target_: uavlit.models.snr.classifier.LinearClasses
+_partial_: true

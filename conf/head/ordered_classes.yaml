@@ -1,0 +1,2 @@
+_target_: uavlit.models.snr.classifier.OrderedClasses
+_partial_: true

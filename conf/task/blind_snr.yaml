@@ -1,0 +1,18 @@
+# @package _global_
+# Makes the shipped model `snr`. The defaults are sized for a GPU.
+defaults:
+  - override /dataset: assorted
+  - override /studies: snr
+
+task:
+  _target_: uavlit.tasks.blind_snr.BlindSnrTask
+  learning_rate: 0.003
+  weight_decay: 0.05
+  model:
+    _target_: uavlit.models.snr.blind.BlindSnr
+    width: 192
+    depth: 2
+
+trainer:
+  max_epochs: 40
+  check_val_every_n_epoch: ${trainer.max_epochs}

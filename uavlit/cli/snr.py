@@ -1,0 +1,48 @@
+"""`uavlit snr FILE`"""
+
+import argparse
+import json
+import math
+from dataclasses import asdict
+
+from uavlit.cli.options import add_datatype, plain_warnings, say
+from uavlit.errors import UserError
+
+DEFINITION = "mean signal power over the noise power in the whole sampled band"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = f"SNR is the {DEFINITION}. Where only noise shows it is NaN, with the reason."
+    parser.add_argument(
+        "file", metavar="FILE", help="real or complex samples in any format that scan reads; - for stdin"
+    )
+    add_datatype(parser)
+    parser.add_argument(
+        "--passband",
+        type=float,
+        metavar="SHARE",
+        help="measure only this middle share of the band (default: 1, or 0.7 where the noise floor rolls off)",
+    )
+    parser.add_argument("--json", action="store_true", help="print one line of JSON")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from uavlit.recordings.opening import read_samples
+
+    with plain_warnings():
+        samples = read_samples(arguments.file, arguments.datatype)
+    from uavlit.estimators.blind import measure_snr  # after reading, so that a wrong name need not wait for torch
+
+    try:
+        result = measure_snr(samples, arguments.passband)
+    except UserError as error:
+        raise UserError(f"{arguments.file}: {error}") from None
+    if arguments.passband is None and result.passband < 1:
+        say(f"the noise floor rolls off, so the middle {result.passband:.0%} of the band was measured; see --passband")
+    if arguments.json:
+        fields = {**asdict(result), "definition": DEFINITION}
+        print(json.dumps({key: None if isinstance(v, float) and math.isnan(v) else v for key, v in fields.items()}))
+    elif result.reason:
+        print(f"SNR NaN ({result.reason})")
+    else:
+        print(f"SNR {result.snr_db:.2f} dB, 95% interval {result.low_db:.2f} to {result.high_db:.2f} dB ({DEFINITION})")

@@ -1,0 +1,35 @@
+"""The shipped blind SNR estimator."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from uavlit.estimators.measuring import SnrMeasurement
+from uavlit.models.checkpoints import load_model
+
+
+def measure_snr(samples: Any, passband: float | None = None) -> SnrMeasurement:
+    """The SNR of one record with its 95% interval, or NaN with the reason where only noise shows.
+
+    SNR is the record's mean signal power over the power of the noise in the whole sampled band. The noise is taken to
+    be white and steady, and all else but DC is signal.
+
+    Args:
+        samples: At least 256 real or complex numbers, at any gain: an array, a memory map, a tensor or a list.
+        passband: The middle share of the band in which the receiver is flat; the rest is left out. By default it is
+            1, or 0.7 where the floor is seen to roll off.
+
+    Raises:
+        UserError: If the record is empty, too short, constant or not finite.
+    """
+    return _shipped().measure(samples, passband)
+
+
+def estimate_snr(samples: Any, passband: float | None = None) -> float:
+    """The `snr_db` of `measure_snr`: dB over the whole band, or NaN where only noise shows."""
+    return measure_snr(samples, passband).snr_db
+
+
+@cache
+def _shipped() -> Any:
+    return load_model(Path(__file__).parents[1] / "shipped" / "snr.ckpt")

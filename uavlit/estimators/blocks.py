@@ -1,0 +1,100 @@
+"""Cutting a user's record into blocks of complex samples with power 1, no DC, no dropouts and a flat floor."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from uavlit.errors import UserError
+from uavlit.estimators.cells import cell_powers
+from uavlit.estimators.floors import LONG_WINDOW
+from uavlit.signals.channel import unit_power
+
+SHORTEST_BLOCK, LONGEST_BLOCK = LONG_WINDOW, 65_536
+_DROPOUT = 32  # this many equal samples in a row hold no noise, so they were never received
+
+
+class Block(NamedTuple):
+    """`samples` have lost their mean, and were divided by `peak`, so that any gain fits single precision."""
+
+    samples: Tensor
+    peak: float
+
+
+def checked(samples: Any) -> np.ndarray:
+    """One record as a flat array of numbers. An array is not copied, so a memory map stays on disk."""
+    if isinstance(samples, Tensor):
+        samples = samples.to(torch.promote_types(samples.dtype, torch.float32)).numpy(force=True)
+    try:
+        record = np.atleast_1d(np.asarray(samples).squeeze())
+    except ValueError:
+        raise UserError("the samples must be one row of numbers") from None
+    if record.dtype.kind not in "iufc":
+        raise UserError(f"the samples must be real or complex numbers, not {record.dtype}")
+    if record.size == 0:
+        raise UserError("the record is empty")
+    if record.ndim > 1:
+        raise UserError(f"give one record at a time, with I and Q as complex numbers; this has shape {record.shape}")
+    if len(record) < SHORTEST_BLOCK:
+        raise UserError(f"the record is too short: {len(record)} samples, and at least {SHORTEST_BLOCK} are needed")
+    return record
+
+
+def blocks_of(record: np.ndarray) -> Iterator[Block]:
+    """Blocks of nearly equal length. One that is all but constant is left out."""
+    steps, count = len(record) // SHORTEST_BLOCK, math.ceil(len(record) / LONGEST_BLOCK)
+    starts = [steps * number // count * SHORTEST_BLOCK for number in range(count)]
+    for start, stop in pairwise([*starts, len(record)]):
+        block = np.ascontiguousarray(record[start:stop], np.result_type(record.dtype, np.float32))
+        parts = block.view(block.real.dtype)
+        peak = max(parts.max(), -parts.min())
+        if not np.isfinite(peak):
+            first = start + np.isfinite(block).argmin()
+            raise UserError(f"the samples must be finite, but sample {first} is {record[first]}")
+        block = _without_dropouts(block)
+        if len(block) >= SHORTEST_BLOCK:
+            block = (block.view(parts.dtype) / peak).view(block.dtype)
+            block -= block.mean()
+            single = block.astype(np.complex64 if np.iscomplexobj(block) else np.float32, copy=False)
+            yield Block(torch.from_numpy(single), float(peak))
+
+
+def _without_dropouts(block: np.ndarray) -> np.ndarray:
+    rows = block[: len(block) // _DROPOUT * _DROPOUT].reshape(-1, _DROPOUT)
+    if not (rows[:, 0] == rows[:, -1]).any() or not (still := (rows == rows[:, :1]).all(1)).any():
+        return block
+    return rows[np.convolve(still, [1, 1, 1], "same") == 0].ravel()  # a dropout reaches into the rows beside it
+
+
+def as_complex(samples: Tensor) -> Tensor:
+    """Real samples as their analytic signal, centred and at half the rate, which keeps white noise white."""
+    if samples.is_complex():
+        return samples
+    return torch.fft.ifft(torch.fft.ifftshift(torch.fft.rfft(samples)[..., 1:], -1))
+
+
+def central_band(samples: Tensor, share: float) -> Tensor:
+    """The middle `share` of the band of complex samples, at that share of the rate and with the power that it had."""
+    if share == 1:
+        return samples
+    spectrum, half = torch.fft.fft(samples, norm="forward"), math.ceil(share * len(samples) / 2)
+    return torch.fft.ifft(torch.cat([spectrum[:half], spectrum[-half:]]), norm="forward")
+
+
+def rolls_off(samples: Tensor) -> bool:
+    """Whether the floor is level across the middle of the band, and is falling well below that level at an edge.
+
+    A wide signal over white noise leaves level edges, and the skirts of a strong one leave no level middle.
+    """
+    used = samples[: min(len(samples) // SHORTEST_BLOCK * SHORTEST_BLOCK, 16_384)]
+    cells = cell_powers(unit_power(as_complex(used))[None], 128)[0]
+    level_db = np.fft.fftshift(cells.log10_().mean(0).mul_(10).numpy())
+    low, typical = np.sort(level_db[10:-10])[[4, 14]]
+    spread_db = 4 / math.sqrt(len(cells))
+    return bool(typical - low < 0.8 + spread_db) and any(
+        edge[:2].mean() < min(low, edge[3:6].mean()) - 0.4 - 2 * spread_db for edge in (level_db, level_db[::-1])
+    )
