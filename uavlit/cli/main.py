@@ -20,6 +20,7 @@ COMMANDS = {
     "fuse": "merge the JSON Lines of several receivers",
     "node": "scan a stream and publish its decisions",
     "center": "fuse the decisions of live nodes",
+    "demo": "run a broker, a centre and simulated nodes on this machine",
     "train": "train a model, or sweep over many",
     "evaluate": "run the studies of a trained model",
     "reproduce": "regenerate the tables and figures of the multi-signal paper",

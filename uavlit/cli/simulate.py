@@ -22,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--datatype", default="cf32_le", help="a complex SigMF datatype, such as cu8 (default: cf32_le)")
     add("--snr", type=float, nargs=2, default=(5, 35), metavar=("LOW", "HIGH"), help="in dB, in band (default: 5 35)")
     add("--labels", nargs="+", type=str.upper, choices=FIELD_LABELS, metavar="LABEL", help=" ".join(FIELD_LABELS))
+    add("--link", action="append", metavar="NAME", help="a known link in place of random signals; may be repeated")
+    add("--links", type=Path, metavar="PATH", help="a TOML table of links to know, beside the usual")
     add("--seed", type=int, default=0, help="the same seed gives the same recordings (default: 0)")
     add("--overwrite", action="store_true", help="replace files that are already there")
 
@@ -42,6 +44,8 @@ def run(arguments: argparse.Namespace) -> None:
             f"--duration must be from {FEWEST_SAMPLES / rate_hz:.3g} to {MOST_SAMPLES / rate_hz:.3g} s "
             f"at this sample rate ({FEWEST_SAMPLES:,} to {MOST_SAMPLES:,} samples)"
         )
+    if arguments.link and arguments.labels:
+        raise UserError("--link and --labels each choose what is on the air; give one of them")
     stems = _stems(pair_paths(arguments.output)[0], arguments.count)
     there = (path for stem in stems for path in pair_paths(stem) if path.exists())
     if not arguments.overwrite and (existing := next(there, None)):
@@ -50,11 +54,19 @@ def run(arguments: argparse.Namespace) -> None:
 
     from uavlit.signals.draws import Draws
     from uavlit.signals.field.scenes import SCENE_SAMPLES, random_scene
+    from uavlit.signals.link_scenes import link_scene, middle_hz, row_named
+    from uavlit.signals.link_table import known_links
 
+    links = [row_named(name, known_links(arguments.links)) for name in arguments.link or ()]
+    center_hz = middle_hz(links[0]) if links and center_hz is None else center_hz
     samples = SCENE_SAMPLES if arguments.duration is None else round(arguments.duration * rate_hz)
     snr_db, shift_hz = (min(arguments.snr), max(arguments.snr)), center_hz or 0
     for number, stem in enumerate(stems):
-        scene = random_scene(Draws(arguments.seed, "simulate", number), samples, rate_hz, snr_db, arguments.labels)
+        draws = Draws(arguments.seed, "simulate", number)
+        if links:
+            scene = link_scene(links, draws, samples, rate_hz, shift_hz, snr_db)
+        else:
+            scene = random_scene(draws, samples, rate_hz, snr_db, arguments.labels)
         truth = [replace(box, low_hz=box.low_hz + shift_hz, high_hz=box.high_hz + shift_hz) for box in scene.emissions]
         description = f"Simulated by uavlit: scene {number} of seed {arguments.seed}"
         print(write_sigmf(stem, scene.samples, rate_hz, center_hz, truth, arguments.datatype, description))

@@ -1,0 +1,1 @@
+"""Several receivers: fusing their decisions, from files or live over MQTT."""

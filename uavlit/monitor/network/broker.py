@@ -1,0 +1,149 @@
+"""The connection to an MQTT broker."""
+
+import ipaddress
+import ssl
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import paho.mqtt.client as mqtt
+from paho.mqtt.enums import CallbackAPIVersion
+
+from uavlit.errors import UserError
+
+PASSWORD_VARIABLE = "UAVLIT_MQTT_PASSWORD"
+FIRST_CONTACT_S = 5.0
+KEEPALIVE_S = 15
+
+
+@dataclass(frozen=True)
+class Broker:
+    """Where to connect, and how. Make one with `Broker.at`, which refuses what is not safe."""
+
+    host: str = "127.0.0.1"
+    port: int = 1883
+    tls: bool = False
+    ca_file: Path | None = None
+    password: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def at(
+        cls,
+        address: str,
+        password: str | None = None,
+        ca_file: Path | None = None,
+        no_tls: bool = False,
+        no_password: bool = False,
+    ) -> "Broker":
+        """`address` is HOST or HOST:PORT. Off loopback, TLS and a password are needed unless turned off."""
+        if "@" in address:
+            raise UserError(f"keep secrets out of --broker: set {PASSWORD_VARIABLE}, or give --password-file")
+        try:
+            parts = urlsplit(address if "://" in address else f"mqtt://{address}")
+            host, port = parts.hostname, parts.port
+        except ValueError:
+            host = None
+        if not host or port == 0 or parts.scheme not in ("mqtt", "mqtts") or parts.path.strip("/"):
+            raise UserError("--broker must be HOST or HOST:PORT, such as 127.0.0.1:1883 or [::1]:1883")
+        asks_for_tls = bool(ca_file) or parts.scheme == "mqtts"
+        if no_tls and asks_for_tls:
+            raise UserError("--no-tls contradicts --ca-file and mqtts://")
+        if not (_is_loopback(host) or password or no_password):
+            raise UserError(
+                f"{host} is not this machine, so it needs a password: set {PASSWORD_VARIABLE}, "
+                "give --password-file, or give --no-password"
+            )
+        tls = asks_for_tls or not (no_tls or _is_loopback(host))
+        return cls(host, port or (8883 if tls else 1883), tls, ca_file, None if no_password else password)
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @contextmanager
+    def connection(
+        self, user: str, topic: str, on_message: Callable[[str, bytes], None], say: Callable[[str], None]
+    ) -> Iterator[mqtt.Client]:
+        """A client subscribed to `topic`, which reconnects by itself. `on_message` runs in the client's thread."""
+        client = mqtt.Client(CallbackAPIVersion.VERSION2, f"uavlit-{uuid.uuid4().hex[:16]}")
+        if self.password:
+            client.username_pw_set(user, self.password)
+        if self.tls:
+            client.tls_set_context(self._tls_context())
+        client.reconnect_delay_set(1, 2)
+        watcher = _Watcher(self, user, topic, say)
+        client.on_connect, client.on_disconnect = watcher.connected, watcher.lost
+        client.on_subscribe = lambda *_: watcher.answered.set()
+        client.on_message = lambda _client, _data, message: on_message(message.topic, message.payload)
+        self._connect(client)
+        client.loop_start()
+        try:
+            if not watcher.answered.wait(FIRST_CONTACT_S) or watcher.fault:
+                raise UserError(watcher.fault or f"{self} does not answer as an MQTT broker")
+            yield client
+        finally:
+            client.on_disconnect = None
+            client.disconnect()
+            client.loop_stop()
+
+    def _tls_context(self) -> ssl.SSLContext:
+        try:
+            return ssl.create_default_context(cafile=self.ca_file)
+        except OSError as error:
+            raise UserError(f"{self.ca_file} cannot be read as a PEM certificate: {error.strerror}") from None
+
+    def _connect(self, client: mqtt.Client) -> None:
+        deadline = time.monotonic() + FIRST_CONTACT_S
+        while True:
+            try:
+                client.connect(self.host, self.port, KEEPALIVE_S)
+                return
+            except ssl.SSLCertVerificationError as error:
+                raise UserError(f"{self} is not trusted ({error.verify_message}); see --ca-file") from None
+            except (OSError, UnicodeError) as error:
+                if not isinstance(error, ConnectionRefusedError) or time.monotonic() > deadline:
+                    raise UserError(f"no {'TLS ' * self.tls}connection to a broker at {self}: {error}") from None
+            time.sleep(0.1)  # the broker may be starting too
+
+
+@dataclass
+class _Watcher:
+    """Subscribes at each connection, and tells of each loss once."""
+
+    broker: Broker
+    user: str
+    topic: str
+    say: Callable[[str], None]
+    answered: threading.Event = field(default_factory=threading.Event)
+    fault: str | None = None
+
+    def connected(self, client: mqtt.Client, _data: Any, _flags: Any, reason: Any, _properties: Any) -> None:
+        if reason.is_failure:
+            self._failed(f"the broker at {self.broker} refused {self.user}: {reason}; see {PASSWORD_VARIABLE}")
+            return
+        if self.fault:
+            self.say(f"connected to {self.broker} again")
+        self.fault = None
+        client.subscribe(self.topic)
+
+    def lost(self, *_: Any) -> None:
+        hint = "trying again" if self.answered.is_set() else "if it needs TLS, give --ca-file"
+        self._failed(f"the broker at {self.broker} closed the connection; {hint}")
+
+    def _failed(self, fault: str) -> None:
+        if self.answered.is_set() and not self.fault:
+            self.say(fault)
+        self.fault = self.fault or fault
+        self.answered.set()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
