@@ -20,7 +20,7 @@ def is_doubtful(find: Find, floor: Floor) -> bool:
     bins = slice(bin_at(band.low), bin_at(band.high) + 1)
     steady = float((floor.steady[bins] - floor.noise[bins]).sum()) / BINS
     faint = band.power < STRONGEST_SPUR * float(floor.noise[bins].mean()) / BINS or band.power < 10 * band.noise
-    return faint and (band.width > 0.5 or find.length < 4 * ROW or band.power < 4 * steady)
+    return faint and (band.width > 0.25 or find.length < 4 * ROW or band.power < 4 * steady)
 
 
 def without_copies(finds: list[Find], spectrogram: Spectrogram) -> list[Find]:
@@ -39,6 +39,8 @@ def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
     """Whether `find` is an image, a sideband or a clipping product of `source`. These last no longer than it does."""
     slack = 2 * ROW + min(find.length, source.length) // (16 if find.band.power < 100 * find.band.noise else 64)
     ratio = source.band.power / find.band.power
+    if ratio > TWIN_RATIO and find.band.snr_db < 6 and _is_mostly_under(find, source):
+        return True
     if ratio < CLIPPING_RATIO or find.start < source.start - slack or find.stop > source.stop + slack:
         return False
     if ratio > IMAGE_RATIO and _is_harmonic(find.band, source.band, -1):
@@ -47,11 +49,22 @@ def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
     stops_with = source.stop < len(samples) and find.stop > source.stop - slack
     is_click = find.length < 4 * ROW and find.band.width * find.length < 100
     is_splatter = find.band.low < source.band.low and source.band.high < find.band.high
-    if ratio > TWIN_RATIO and (starts_with or stops_with or is_click or is_splatter):
+    is_faint = find.band.power < 10 * find.band.noise
+    is_side_lobe = find.length > source.length - slack and _distance(find.band, source.band) < source.band.width / 2
+    is_tied = starts_with or stops_with or is_click or is_side_lobe
+    if ratio > TWIN_RATIO and (is_tied or is_splatter or (is_faint and source.length < 4 * find.length)):
         return True
-    suspect = starts_with or stops_with or is_click or find.band.power < 10 * find.band.noise
-    suspect = suspect or any(_is_harmonic(find.band, source.band, order) for order in HARMONICS)
+    suspect = is_tied or is_faint or any(_is_harmonic(find.band, source.band, order) for order in HARMONICS)
     return suspect and _is_clipped(samples[find.start : find.stop])
+
+
+def _is_mostly_under(find: Find, source: Find) -> bool:
+    shared = min(find.stop, source.stop) - max(find.start, source.start)
+    return 2 * shared > find.length and _distance(find.band, source.band) < 0
+
+
+def _distance(band: Band, other: Band) -> float:
+    return max(band.low, other.low) - min(band.high, other.high)
 
 
 def _is_harmonic(band: Band, source: Band, order: int) -> bool:

@@ -1,9 +1,10 @@
 """The band and the power of a signal, from its zoomed samples."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-import torch
+from scipy.fft import fft
 
 from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.profiles import best_stretch
@@ -33,6 +34,10 @@ class Band(NamedTuple):
         return self.high - self.low
 
     @property
+    def snr_db(self) -> float:
+        return 10 * math.log10(self.power / self.noise)
+
+    @property
     def pause(self) -> float:
         """The longest silence, in samples, that a packet with this band may hold."""
         return LONGEST_PAUSE / self.core
@@ -49,7 +54,7 @@ class Band(NamedTuple):
 def measure_band(zoom: Zoom, floor: Floor) -> Band:
     """The band with 99% of the power, but without the slow tails of rectangular keying."""
     spectrum = _periodogram(zoom.samples)
-    cell = (zoom.high - zoom.low) / len(spectrum)
+    cell = BINS / zoom.step / len(spectrum)
     edges = zoom.low + (np.arange(len(spectrum) + 1) - 0.5) * cell
     steady = np.interp(edges[1:], _BIN_NUMBERS, floor.steady) * (cell / BINS)
     first, last = _occupied(spectrum / steady)
@@ -73,7 +78,7 @@ def _periodogram(samples: np.ndarray) -> np.ndarray:
         count, size = min(-(-len(samples) // LONGEST_SEGMENT), MOST_SEGMENTS), LONGEST_SEGMENT
         firsts = np.arange(count) * (len(samples) - size) // (count - 1)
         segments = np.stack([samples[first : first + size] for first in firsts])
-    spectrum = np.square(np.abs(torch.fft.fft(torch.from_numpy(segments), size).numpy())).sum(0, dtype=np.float64)
+    spectrum = np.square(np.abs(fft(segments, size))).sum(0, dtype=np.float64)
     return spectrum * (float(np.vdot(samples, samples).real) / len(samples) / max(spectrum.sum(), 1e-300))
 
 

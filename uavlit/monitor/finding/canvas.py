@@ -3,7 +3,7 @@
 import numpy as np
 
 from uavlit.monitor.finding.floor import Floor
-from uavlit.monitor.finding.spectrogram import Box, Spectrogram, Zoom
+from uavlit.monitor.finding.spectrogram import BINS, Box, Spectrogram, Zoom
 
 
 class Canvas:
@@ -17,6 +17,8 @@ class Canvas:
         self.spurs = floor.steady > 2 * floor.noise
         self.level = spectrogram.power
         self.level *= 1 / floor.steady
+        constant = self.level[:, :: BINS // 15].max(1) < 1e-4  # what such rows show at 0 Hz is no signal
+        self.level[constant, BINS // 2 - 1 : BINS // 2 + 2] = 0
         self.taken = np.zeros(self.level.shape, bool)
         self.rows = len(self.level)
 

@@ -24,7 +24,6 @@ class Region:
     blur: int
     zoom: Zoom
     band: Band
-    merged: bool = False
 
     @property
     def energy(self) -> float:
@@ -87,7 +86,7 @@ def _fit_rows(canvas: Canvas, box: Box, anchor: int, pause: float) -> tuple[Box,
     inside = canvas.envelope(box)
     level = max(typical(inside), 0.05)
     blur = 1
-    while blur < 1024 and noise_peak(looks(blur, box.width), 4) - 1 > level / 2:
+    while blur < min(4 * box.length, 1024) and noise_peak(looks(blur, box.width), 4) - 1 > level / 2:
         blur = 2 * blur + 1
         level = max(typical(smooth(inside, blur)), 0.05)
     threshold = max(level * PULSE_DEPTH, min(level / 2, noise_peak(looks(blur, box.width), 4) - 0.9))

@@ -9,13 +9,13 @@ from uavlit.monitor.finding.spectrogram import ROW, Box
 
 MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
 BARE_PULSE = 12  # the largest time-bandwidth product of a pulse that carries no data of its own
-COMPARED_ROWS = 256
+COMPARED_ROWS = 96
 
 
 def partner(canvas: Canvas, box: Box) -> Box | None:
     """The box widened to a lobe that is on whenever the box's own is off, as the other tone of FSK is."""
-    spectrum = canvas.spectrum(box.start, box.stop)
-    own = spectrum[box.bins].sum()
+    whole = canvas.spectrum(box.start, box.stop)
+    own, spectrum = whole[box.bins].sum(), whole.copy()
     spectrum[box.padded(0, 1).bins] = 0
     if spectrum.max() < noise_peak(looks(box.length, 1), 4) - 0.9:
         return None
@@ -25,8 +25,10 @@ def partner(canvas: Canvas, box: Box) -> Box | None:
         other = _strongest_lobe(spectrum, box)
         if spectrum[other.bins].sum() < own / 12:
             break
-        if _take_turns(canvas, box, other):
-            return box.hull(other)
+        hull = box.hull(other)
+        crowded = whole[hull.bins].sum() > 3 * (own + whole[other.bins].sum())
+        if not crowded and _take_turns(canvas, box, other):
+            return hull
         spectrum[other.padded(0, 1).bins] = 0
     return None
 
@@ -42,12 +44,13 @@ def successor(canvas: Canvas, box: Box, band: Band, blur: int) -> Box | None:
         following = canvas.spectrum(outer, outer + look)
         following[box.bins] = last[box.bins] = 0
         rise = following - last
-        if rise.max() < noise_peak(looks(look, 1), 4.5) - 1:
+        risen = (rise > max(rise.max() / 4, noise_peak(looks(look, 1), 4.5) - 1)).nonzero()[0]
+        if not len(risen):
             continue
-        low, high = (rise > rise.max() / 4).nonzero()[0][[0, -1]]
-        span = slice(max(low - 1, 0), high + 2)
-        if max(own / 3, following[span].sum() * 0.7) < rise[span].sum() < own * 3:
-            return box.hull(box.with_bins(int(low), int(high) + 1))
+        hull = box.hull(box.with_bins(int(risen[0]), int(risen[-1]) + 1))
+        bins = hull.padded(0, 1).bins
+        if own / 3 < rise[bins].sum() < own * 3 and last[bins].sum() < own / 2:
+            return hull
     return None
 
 
@@ -64,7 +67,8 @@ def _is_ridge(canvas: Canvas, box: Box) -> bool:
 
 def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
     """Whether one of two bands is always on, and seldom both."""
-    busy = (canvas.envelope(other) > canvas.envelope(other).mean()).nonzero()[0]
+    envelope = canvas.envelope(other)
+    busy = (envelope > envelope.mean()).nonzero()[0]
     if not len(busy):
         return False
     middle = box.start + int(busy[len(busy) // 2])
@@ -75,7 +79,7 @@ def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
         # A margin lets through the keying, which may be too fast to show in the lobe's own width.
         wide = Box(start, stop, lobe.low, lobe.high).padded(0, max((distance - lobe.width) // 4, 1))
         zoom = canvas.zoom(wide)
-        power = zoom.power() - canvas.floor.steady[zoom.low : zoom.high].mean() / zoom.step
+        power = zoom.power() - zoom.share_of(canvas.floor.steady)
         envelopes.append(power / max(power.mean(), 1e-30))
     fine, coarse = sorted(envelopes, key=len, reverse=True)
     coarse = np.interp(np.arange(len(fine)) * len(coarse) / len(fine), np.arange(len(coarse)), coarse)

@@ -39,14 +39,15 @@ def packets(canvas: Canvas, region: Region) -> list[Find]:
     """The packets in a region: one, unless it is so wide that a pause between two can hide within a row."""
     zoom, band = region.zoom, region.band
     power = zoom.power()
-    noise = float(canvas.floor.steady[zoom.low : zoom.high].mean()) / zoom.step
+    noise = zoom.share_of(canvas.floor.steady)
     snr = band.power / noise
     threshold = max(noise * np.log1p(snr) * (1 + 1 / snr), band.power / 8)  # the likelihood ratio's, for two Gaussians
     score = np.minimum(power * np.float32(1 / threshold), 3) - 1
     spans, slack = [(0, len(power))], int((2 * region.blur + 1) * ROW / zoom.step)
-    if band.pause < 3 * ROW and snr > 4 and not region.merged:
+    if band.pause < 3 * ROW and snr > 4:
         tile = int(max(band.pause, SHORTEST_SPLIT) / zoom.step / 4) + 1
-        starts, stops = runs(score[: len(score) // tile * tile].reshape(-1, tile).mean(1) > -0.5, 3)
+        tiles = power[: len(power) // tile * tile].reshape(-1, tile).mean(1)
+        starts, stops = runs(tiles > max(min(4 * noise, threshold), band.power / 50), 3)
         split = [(max(start - 1, 0) * tile, (stop + 1) * tile) for start, stop in zip(starts, stops, strict=True)]
         split = [(first, min(last, len(score))) for first, last in split if last - first > 5 * tile]
         if len(split) > 1:
@@ -72,12 +73,19 @@ def _keyed_width(power: np.ndarray, noise: float, width: float) -> float:
     Long pulses can hold so much of the power that the short ones leave no mark on the band's `width`.
     """
     power = power[: int(1024 / width)]
-    envelope = smooth(power, min(int(0.3 / width), int(30 * noise / power.mean()) + 1)) - noise
+    envelope = smooth(power, min(int(0.3 / width), int(30 * noise / (power.mean() + noise)) + 1)) - noise
     starts, stops = runs(envelope > typical(envelope) / 3)
     if len(starts) < 4:
         return 0.0
-    on, off = np.sort(stops - starts), np.sort(starts[1:] - stops[:-1])
-    return min(2 / min(on[len(on) // 4], off[len(off) // 4]), 2.5 * width)
+    shortest = min(_common_short(stops - starts), _common_short(starts[1:] - stops[:-1]))
+    return min(2 / shortest, 2.5 * width)
+
+
+def _common_short(lengths: np.ndarray) -> int:
+    """A short length, but not one of the glitches that noise makes, which add up to little."""
+    lengths = np.sort(lengths)
+    total = lengths.cumsum()
+    return int(lengths[total.searchsorted(total[-1] / 12)])
 
 
 def _sharpened(score: np.ndarray, first: int, last: int, slack: int) -> tuple[int, int]:

@@ -12,6 +12,8 @@ from uavlit.monitor.finding.seeds import seeds
 from uavlit.monitor.finding.spectrogram import ROW, Box, Spectrogram
 from uavlit.monitor.finding.steady import plateau, without_steady_signals
 
+FAINTEST = 0.15  # signal to noise; a seed that grows into less has found nothing
+
 
 def search(spectrogram: Spectrogram, longest_pause: int) -> list[Find]:
     """The packets in a spectrogram, which is used up. Pulses over `longest_pause` samples apart are never joined."""
@@ -21,7 +23,9 @@ def search(spectrogram: Spectrogram, longest_pause: int) -> list[Find]:
     regions: list[Region] = []
     for seed in seeds(canvas, explained):
         region = grow(canvas, seed, longest_pause // ROW)
-        if not any(is_fringe(region, other) for other in regions):
+        if region.band.power < FAINTEST * region.band.noise:
+            region = replace(region, extent=seed)
+        elif not any(is_fringe(region, other) for other in regions):
             while parts := [other for other in regions if belong_together(other, region)]:
                 regions = [other for other in regions if all(other is not part for part in parts)]
                 region = _merged(canvas, region, parts)
@@ -39,4 +43,4 @@ def _merged(canvas: Canvas, region: Region, parts: list[Region]) -> Region:
     for part in parts:
         canvas.give_back(part.extent)
         box, extent = box.hull(part.box), extent.hull(part.extent)
-    return replace(zoom_in(canvas, box, extent, min(one.blur for one in (region, *parts))), merged=True)
+    return zoom_in(canvas, box, extent, min(one.blur for one in (region, *parts)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.fft import ifft, next_fast_len
 
 BINS = 256
 HOP = BINS // 2
@@ -62,13 +63,14 @@ class Zoom:
     first: int
     low: int
     high: int
-
-    @property
-    def step(self) -> float:
-        return BINS / (self.high - self.low)
+    step: float
 
     def power(self) -> np.ndarray:
         return np.square(np.abs(self.samples))
+
+    def share_of(self, floor: np.ndarray) -> float:
+        """The power that a floor `[BINS]` adds to these samples."""
+        return float(floor[self.low : self.high].sum()) / BINS
 
 
 def frequency(bin_number: float) -> float:
@@ -115,14 +117,15 @@ class Spectrogram:
 
         The cells marked in `hidden[rows, BINS]` are left out.
         """
-        low, high = box.low // 2 * 2, -(-box.high // 2) * 2  # an even shift needs no turn of phase between frames
+        low, high = box.low // 2 * 2, box.high  # an even shift needs no turn of phase between frames
         frames = self.frames[2 * box.start : 2 * box.stop, low:high]
         if hidden is not None and hidden[box.rows, low:high].any():
             frames = frames * ~hidden[box.rows, low:high].repeat(2, 0)
-        halves = torch.fft.ifft(torch.from_numpy(frames), norm="forward").numpy().reshape(len(frames), 2, -1)
+        size = 2 * next_fast_len((high - low + 1) // 2)
+        halves = ifft(frames, size, norm="forward").reshape(len(frames), 2, -1)
         samples = (halves[:-1, 1] + halves[1:, 0]).ravel()
         samples *= 1 / (_GAIN * BINS)
-        return Zoom(samples, box.start * ROW + HOP, low, high)
+        return Zoom(samples, box.start * ROW + HOP, low, high, BINS / size)
 
 
 def dc_offset(samples: np.ndarray) -> complex:
