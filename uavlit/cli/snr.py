@@ -5,7 +5,8 @@ import json
 import math
 from dataclasses import asdict
 
-from uavlit.cli.options import add_datatype, plain_warnings, say
+from uavlit.cli.messages import say
+from uavlit.cli.options import add_datatype
 from uavlit.errors import UserError
 
 DEFINITION = "mean signal power over the noise power in the whole sampled band"
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--passband",
         type=float,
         metavar="SHARE",
-        help="measure only this middle share of the band (default: 1, or 0.7 where the noise floor rolls off)",
+        help="measure the noise in this middle share of the band (default: 1, or 0.7 where the noise floor rolls off)",
     )
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
 
@@ -29,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from uavlit.recordings.opening import read_samples
 
-    with plain_warnings():
-        samples = read_samples(arguments.file, arguments.datatype)
+    samples = read_samples(arguments.file, arguments.datatype)
     from uavlit.estimators.blind import measure_snr  # after reading, so that a wrong name need not wait for torch
 
     try:
@@ -38,7 +38,9 @@ def run(arguments: argparse.Namespace) -> None:
     except UserError as error:
         raise UserError(f"{arguments.file}: {error}") from None
     if arguments.passband is None and result.passband < 1:
-        say(f"the noise floor rolls off, so the middle {result.passband:.0%} of the band was measured; see --passband")
+        say(
+            f"the noise floor rolls off, so it was measured in the middle {result.passband:.0%} of the band; see --passband"
+        )
     if arguments.json:
         fields = {**asdict(result), "definition": DEFINITION}
         print(json.dumps({key: None if isinstance(v, float) and math.isnan(v) else v for key, v in fields.items()}))

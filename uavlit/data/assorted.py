@@ -8,7 +8,7 @@ from torch import Tensor
 
 from uavlit.data.generated import Split
 from uavlit.data.hopping import HoppingData
-from uavlit.estimators.blocks import LONGEST_BLOCK, SHORTEST_BLOCK, as_complex
+from uavlit.estimators.blocks import LONGEST_BLOCK, SHORTEST_BLOCK
 from uavlit.estimators.floors import candidate_floors
 from uavlit.signals.assorted import assorted_signals
 from uavlit.signals.channel import add_noise, mean_power
@@ -57,4 +57,4 @@ class AssortedData(HoppingData):
             received = add_noise(clean, snr_db, draws, power=torch.ones_like(snr_db))
         whole = received.shape[1] // SHORTEST_BLOCK * SHORTEST_BLOCK
         noise, received = (part[:, :whole] - part[:, :whole].mean(1, True) for part in (received - clean, received))
-        return Evidence(*candidate_floors(as_complex(received)), (mean_power(noise) / mean_power(received)).log())
+        return Evidence(*candidate_floors(received), (mean_power(noise) / mean_power(received)).log())

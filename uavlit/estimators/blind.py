@@ -4,6 +4,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from uavlit.estimators.measuring import SnrMeasurement
 from uavlit.models.checkpoints import load_model
 
@@ -16,8 +18,8 @@ def measure_snr(samples: Any, passband: float | None = None) -> SnrMeasurement:
 
     Args:
         samples: At least 256 real or complex numbers, at any gain: an array, a memory map, a tensor or a list.
-        passband: The middle share of the band in which the receiver is flat; the rest is left out. By default it is
-            1, or 0.7 where the floor is seen to roll off.
+        passband: The middle share of the band in which the noise is measured. By default it is 1,
+            or 0.7 where the floor is seen to roll off.
 
     Raises:
         UserError: If the record is empty, too short, constant or not finite.
@@ -32,4 +34,6 @@ def estimate_snr(samples: Any, passband: float | None = None) -> float:
 
 @cache
 def _shipped() -> Any:
+    # Once it has freed a buffer this large, glibc keeps smaller ones for reuse. Page faults took a third of the time.
+    np.empty(1 << 24, np.uint8)
     return load_model(Path(__file__).parents[1] / "shipped" / "snr.ckpt")

@@ -1,4 +1,4 @@
-"""Cutting a user's record into blocks of complex samples with power 1, no DC, no dropouts and a flat floor."""
+"""Cutting a user's record into blocks with no DC, no dropouts and a flat floor."""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from torch import Tensor
 from uavlit.errors import UserError
 from uavlit.estimators.cells import cell_powers
 from uavlit.estimators.floors import LONG_WINDOW
-from uavlit.signals.channel import unit_power
+from uavlit.signals.channel import mean_power
 
 SHORTEST_BLOCK, LONGEST_BLOCK = LONG_WINDOW, 65_536
 _DROPOUT = 32  # this many equal samples in a row hold no noise, so they were never received
@@ -59,7 +59,7 @@ def blocks_of(record: np.ndarray) -> Iterator[Block]:
         if len(block) >= SHORTEST_BLOCK:
             block = (block.view(parts.dtype) / peak).view(block.dtype)
             block -= block.mean()
-            single = block.astype(np.complex64 if np.iscomplexobj(block) else np.float32, copy=False)
+            single = block.astype(np.complex64, copy=False) if block.imag.any() else block.real.astype(np.float32)
             yield Block(torch.from_numpy(single), float(peak))
 
 
@@ -71,28 +71,29 @@ def _without_dropouts(block: np.ndarray) -> np.ndarray:
 
 
 def as_complex(samples: Tensor) -> Tensor:
-    """Real samples as their analytic signal, centred and at half the rate, which keeps white noise white."""
+    """Real samples as their analytic signal, centred, at half the rate and with the same power. Noise stays white."""
     if samples.is_complex():
         return samples
-    return torch.fft.ifft(torch.fft.ifftshift(torch.fft.rfft(samples)[..., 1:], -1))
+    return torch.fft.ifft(torch.fft.ifftshift(torch.fft.rfft(samples)[..., 1:], -1)) / math.sqrt(2)
 
 
 def central_band(samples: Tensor, share: float) -> Tensor:
-    """The middle `share` of the band of complex samples, at that share of the rate and with the power that it had."""
+    """The middle `share` of the band, at a lower rate and with the power that it had."""
     if share == 1:
         return samples
-    spectrum, half = torch.fft.fft(samples, norm="forward"), math.ceil(share * len(samples) / 2)
+    spectrum = torch.fft.fft(as_complex(samples), norm="forward")
+    half = math.ceil(share * len(spectrum) / 2)
     return torch.fft.ifft(torch.cat([spectrum[:half], spectrum[-half:]]), norm="forward")
 
 
-def rolls_off(samples: Tensor) -> bool:
+def seems_rolled_off(samples: Tensor) -> bool:
     """Whether the floor is level across the middle of the band, and is falling well below that level at an edge.
 
     A wide signal over white noise leaves level edges, and the skirts of a strong one leave no level middle.
     """
     used = samples[: min(len(samples) // SHORTEST_BLOCK * SHORTEST_BLOCK, 16_384)]
-    cells = cell_powers(unit_power(as_complex(used))[None], 128)[0]
-    level_db = np.fft.fftshift(cells.log10_().mean(0).mul_(10).numpy())
+    cells = cell_powers(used[None], 128, mean_power(used[None]).rsqrt())[0]
+    level_db = np.roll(10 * np.log10(cells.numpy()).mean(0), 32 if used.is_complex() else 0)
     low, typical = np.sort(level_db[10:-10])[[4, 14]]
     spread_db = 4 / math.sqrt(len(cells))
     return bool(typical - low < 0.8 + spread_db) and any(

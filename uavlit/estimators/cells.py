@@ -9,14 +9,24 @@ from torch import Tensor
 TINY = 1e-12
 
 
-def cell_powers(block: Tensor, window: int) -> Tensor:
-    """The spectrogram of complex `block[batch, samples]`, at half overlap, with its bins merged in pairs.
+def complex_length(block: Tensor) -> int:
+    """Two real samples hold as much as one complex one. Windows and lengths are counted in complex samples."""
+    return block.shape[-1] // (1 if block.is_complex() else 2)
 
-    The frames are tight: every sample weighs the same, and the mean cell is the block's mean power.
+
+def cell_powers(block: Tensor, window: int, gain: Tensor, run: int = 2) -> Tensor:
+    """The spectrogram of `gain[batch]` times `block[batch, samples]`, at half overlap, with each `run` bins averaged.
+
+    The frames are tight: every sample weighs the same, and the mean cell is the mean power. Bins start at 0 Hz.
     """
-    frames = torch.cat([block, block[:, : window // 2]], -1).unfold(-1, window, window // 2)
-    squares = torch.view_as_real(torch.fft.fft(frames * _taper(window, block.device))).square_()
-    return (squares.view(-1, 64) @ _pairing(block.device)).view(len(block), -1, window // 2).add_(TINY)
+    length = window if block.is_complex() else 2 * window
+    frames = torch.cat([block, block[:, : length // 2]], -1).unfold(-1, length, length // 2)
+    tapered = frames * (_taper(length, block.device) * gain[:, None, None]).to(block.dtype)
+    spectra = torch.fft.fft(tapered) if block.is_complex() else torch.fft.rfft(tapered)
+    if not block.is_complex():  # its first and last bins are real, and make one complex bin together
+        spectra[..., 0].add_(spectra[..., -1], alpha=1j).mul_(math.sqrt(0.5))
+    squares = torch.view_as_real(spectra[..., :window].contiguous()).square_()
+    return (squares.view(-1, 64) @ _averaging(run, block.device)).view(len(block), -1, window // run).add_(TINY)
 
 
 def merge_frames(cells: Tensor, run: int) -> Tensor:
@@ -51,13 +61,13 @@ def _wrapped(cells: Tensor, before: int, after: int) -> Tensor:
 def _taper(window: int, device: torch.device) -> Tensor:
     """Vorbis's window: its squares add up to a constant at half overlap, and its leakage falls 18 dB an octave."""
     angle = torch.pi * (torch.arange(window, device=device) + 0.5) / window
-    return torch.sin(torch.pi / 2 * angle.sin().square()).to(torch.complex64) * math.sqrt(2 / window)
+    return torch.sin(torch.pi / 2 * angle.sin().square()) * math.sqrt(2 / window)
 
 
 @cache
-def _pairing(device: torch.device) -> Tensor:
-    """Adds the four squares of each two bins, 16 pairs at a time: a product is much faster than a short sum."""
-    return torch.eye(16, device=device).repeat_interleave(4, 0) / 2
+def _averaging(run: int, device: torch.device) -> Tensor:
+    """From the squared parts of 32 bins to the means of each `run`: a product is much faster than many short sums."""
+    return torch.eye(32 // run, device=device).repeat_interleave(2 * run, 0) / run
 
 
 @cache

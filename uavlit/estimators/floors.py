@@ -11,12 +11,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from uavlit.estimators.cells import TINY, blur, cell_powers, merge_frames, smooth, spill
-from uavlit.signals.channel import unit_power
+from uavlit.estimators.cells import TINY, blur, cell_powers, complex_length, merge_frames, smooth, spill
+from uavlit.signals.channel import mean_power
 
 LONG_WINDOW, SHORT_WINDOW = 256, 64
 LADDERS, RUNGS = 15, 6
 RUNG_RATIO = 4
+_FEW_CELLS = 8192
 
 Scored = tuple[Tensor, list[Tensor]]  # cells, and scores of their suspicion
 
@@ -26,16 +27,17 @@ class Floors(NamedTuple):
 
     level: Tensor  # [batch, LADDERS, RUNGS]
     kept: Tensor  # [batch, LADDERS, RUNGS]
-    samples: Tensor  # [batch], the block's length
+    samples: Tensor  # [batch], the block's length in complex samples
 
 
 def candidate_floors(block: Tensor) -> Floors:
-    """`block[batch, samples]` is complex, and a whole number of half long windows."""
-    block = unit_power(block)
-    sharp, brief = cell_powers(block, min(LONG_WINDOW, block.shape[1])), cell_powers(block, SHORT_WINDOW)
+    """`block[batch, samples]` is real or complex, and a whole number of half long windows."""
+    gain, length = mean_power(block).rsqrt(), complex_length(block)
+    sharp = cell_powers(block, min(LONG_WINDOW, length), gain, run=2)
+    brief = cell_powers(block, SHORT_WINDOW, gain, run=4)
     scored = (_narrow_signals(sharp), _transients(brief), *_steady_signals(sharp), _bursts(brief))
-    power, kept = torch.cat([_ladders(*each) for each in scored], 2)
-    return Floors((power + TINY**2) / (kept + TINY**2), kept, kept.new_full((len(block),), block.shape[1]))
+    power, kept = torch.cat([_ladders(*each) for each in scored], 2).unbind(1)
+    return Floors((power + TINY**2) / (kept + TINY**2), kept, torch.full_like(gain, length))
 
 
 def _narrow_signals(cells: Tensor) -> Scored:
@@ -51,12 +53,12 @@ def _narrow_signals(cells: Tensor) -> Scored:
 
 def _transients(cells: Tensor) -> Scored:
     """Power beside a cell in one short frame; and skirts, with the splatter where strong cells start or stop."""
-    level = blur(cells, 2)
+    level = blur(cells, 1)
     floor = _quiet_level(level, 0.33)
-    strong = (cells / floor).sub_(4.5).relu_()
+    strong = (cells / floor).sub_(3.4).relu_()
     before, after = strong.roll(1, 1), strong.roll(-1, 1)
     change = (before - after).square_().div_(before.add_(after).add_(1))
-    return cells, [_surplus(level, 0.33, floor), spill(change, 2).add_(spill(strong, 4), alpha=2).mul_(0.01)]
+    return cells, [_surplus(level, 0.33, floor), spill(change, 2).add_(spill(strong, 4), alpha=0.5).mul_(0.005)]
 
 
 def _steady_signals(cells: Tensor) -> Iterator[Scored]:
@@ -80,32 +82,33 @@ def _bursts(cells: Tensor) -> Scored:
 
 
 def _ladders(cells: Tensor, scores: list[Tensor]) -> Tensor:
-    """The mean power and weight that each mask keeps, `[2, batch, scores, RUNGS]`.
+    """The mean power and weight that each mask keeps, `[batch, 2, scores, RUNGS]`.
 
     A mask's weight falls in a line from 1 to 0, which it reaches at a suspicion of 1, 1/4, 1/16, ...
     """
-    cells = cells.flatten(1)[:, None]
+    summed = torch.stack([cells, torch.ones_like(cells)], 1).flatten(2)
     suspicion = torch.stack(scores, 1).flatten(2)
-    weights = suspicion.neg_()
-    limits = [RUNG_RATIO**-rung for rung in range(RUNGS)]
-    power, kept = [], []
-    for limit, previous in zip(limits, [0, *limits], strict=False):
-        weights.add_(limit - previous).relu_()
-        power.append(cells @ weights.mT)
-        kept.append(weights.sum(2))
-    totals = torch.stack([torch.cat(power, 1).mT, torch.stack(kept, 2)])
-    return totals / (cells.new_tensor(limits) * cells.shape[2])
+    limits = torch.logspace(0, 1 - RUNGS, RUNGS, RUNG_RATIO, device=cells.device)
+    if summed.shape[2] <= _FEW_CELLS:
+        weights = (limits[:, None] - suspicion[:, :, None]).relu_()
+        totals = summed.bmm(weights.flatten(1, 2).mT).unflatten(2, (-1, RUNGS))
+    else:  # rung by rung and in place, to stay within the processor's cache
+        weights = suspicion.neg_().mT
+        steps = limits.diff(prepend=limits.new_zeros(1))
+        totals = torch.stack([summed.bmm(weights.add_(step).relu_()) for step in steps], 3)
+    return totals.div_(limits * summed.shape[2])
 
 
 def _quiet_level(level: Tensor, deviation: float) -> Tensor:
     """The mean that `level` has where there is only noise, given its relative spread there."""
-    values = level.flatten(1)
-    values = values[:, :: values.shape[1] // 2048 | 1]
-    one_deviation_down = values.kthvalue(values.shape[1] // 6 + 1).values
-    return one_deviation_down[:, None, None] * math.exp(deviation + deviation**2 / 2)
+    values = level.view(len(level), 1, -1)
+    values = values[..., :: values.shape[2] // 2048 | 1]
+    one_deviation_down = values.kthvalue(values.shape[2] // 6 + 1, keepdim=True).values
+    return one_deviation_down.mul_(math.exp(deviation + deviation**2 / 2))
 
 
 def _surplus(level: Tensor, deviation: float, floor: Tensor | None = None) -> Tensor:
     """The square of the rise of `level` above the floor, which is 1 at 48 deviations."""
     floor = _quiet_level(level, deviation) if floor is None else floor
-    return (level - floor).relu_().mul_(1 / (48 * deviation * floor)).square_()
+    rise = (level - floor).relu_().div_(floor * (48 * deviation))
+    return rise.mul_(rise)

@@ -3,17 +3,25 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from uavlit.errors import UserError
-from uavlit.estimators.blocks import SHORTEST_BLOCK, Block, as_complex, blocks_of, central_band, checked, rolls_off
+from uavlit.estimators.blocks import (
+    SHORTEST_BLOCK,
+    Block,
+    blocks_of,
+    central_band,
+    checked,
+    seems_rolled_off,
+)
+from uavlit.estimators.cells import complex_length
 from uavlit.signals.channel import mean_power
 
-# Complex blocks [batch, samples] -> the log of the noise's share of their power, and its standard deviation.
+# Blocks [batch, samples] -> the log of the noise's share of their power, and its standard deviation.
 NoiseMeter = Callable[[Tensor], tuple[Tensor, Tensor]]
 
 _Z_95 = 1.96
@@ -26,8 +34,8 @@ _FLAT_SHARE, _RIPPLE = 0.7, 0.04  # of a receiver whose floor rolls off: the ban
 class SnrMeasurement:
     """Mean signal power over the noise power in the whole sampled band, with its 95% interval, all in dB.
 
-    Where only noise shows, the three are NaN and `reason` says so. `passband` is the middle share of the band that was
-    measured; the noise density there counts for the whole band.
+    Where only noise shows, the three are NaN and `reason` says so. `passband` is the middle share of the band in which
+    the noise was measured; its density there counts for the whole band.
     """
 
     snr_db: float
@@ -37,35 +45,53 @@ class SnrMeasurement:
     passband: float = 1.0
 
 
+class _Reading(NamedTuple):
+    peak: float  # the unit of amplitude of the next two
+    power: float
+    noise: float
+    deviation: float  # of the noise, relative to it
+    samples: int  # complex ones
+    framed: int  # those of them that the noise was read from
+
+
 @torch.inference_mode()
 def measure(samples: Any, meter: NoiseMeter, passband: float | None = None) -> SnrMeasurement:
     """See `uavlit.measure_snr`."""
     if passband is not None and not 0.1 <= passband <= 1:
         raise UserError(f"the passband is a share of the band, from 0.1 to 1, not {passband}")
-    rows, ripple = [], 0.0
+    readings, ripple = [], 0.0
     for block in blocks_of(checked(samples)):
         if passband is None:
-            passband, ripple = (_FLAT_SHARE, _RIPPLE) if rolls_off(block.samples) else (1.0, 0.0)
-        rows.append(_measure_block(block, meter, passband))
-    if not rows or passband is None:
+            passband, ripple = (_FLAT_SHARE, _RIPPLE) if _is_rolled_off(block, meter) else (1.0, 0.0)
+        readings.append(_measure_block(block, meter, passband))
+    if not readings or passband is None:
         raise UserError(f"the samples are constant, or fewer than {SHORTEST_BLOCK} of them vary")
-    return _pooled(np.array(rows), passband, ripple)
+    return _pooled(np.array(readings), passband, ripple)
 
 
-def _measure_block(block: Block, meter: NoiseMeter, passband: float) -> tuple[float, ...]:
-    """Its peak, its power and noise against that peak, the noise's relative deviation, and complex samples in all and
-    in the frames that gave the noise."""
-    whole = central_band(as_complex(block.samples), passband)
-    if len(whole) < SHORTEST_BLOCK // 2:
+def _is_rolled_off(block: Block, meter: NoiseMeter) -> bool:
+    """Splatter from fast hops has the same shape, but then the middle of the band and all of it give one floor."""
+    if len(block.samples) < 4 * SHORTEST_BLOCK or not seems_rolled_off(block.samples):
+        return False
+    inner, whole = _measure_block(block, meter, _FLAT_SHARE), _measure_block(block, meter, 1.0)
+    chance = math.sqrt(inner.deviation**2 + 1 / inner.framed)
+    return math.log(inner.noise / _FLAT_SHARE / whole.noise) > _RIPPLE + 3 * chance
+
+
+def _measure_block(block: Block, meter: NoiseMeter, passband: float) -> _Reading:
+    inner = central_band(block.samples, passband)
+    if len(inner) < SHORTEST_BLOCK:
         raise UserError(f"the record is too short for a passband of {passband}")
-    framed = whole[: len(whole) - len(whole) % (SHORTEST_BLOCK // 2)]
+    framed = inner[: len(inner) - len(inner) % SHORTEST_BLOCK]
     log_share, deviation = map(float, meter(framed[None]))
     noise = float(mean_power(framed)) * math.exp(log_share)
-    return block.peak, float(mean_power(whole)), noise, deviation, len(whole), len(framed)
+    # Outside the passband, only what exceeds the floor inside it is surely signal.
+    power = max(float(mean_power(inner)), float(mean_power(block.samples)) - noise * (1 / passband - 1))
+    return _Reading(block.peak, power, noise, deviation, complex_length(inner), complex_length(framed))
 
 
-def _pooled(rows: np.ndarray, passband: float, ripple: float) -> SnrMeasurement:
-    peaks, powers, noises, deviations, counts, framed = rows.T
+def _pooled(readings: np.ndarray, passband: float, ripple: float) -> SnrMeasurement:
+    peaks, powers, noises, deviations, counts, framed = readings.T
     gains = (peaks / peaks.max()) ** 2
     weights = 1 / (deviations**2 + 1 / framed)
     weights /= weights.sum()

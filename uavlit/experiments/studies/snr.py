@@ -36,7 +36,7 @@ Estimator = Callable[[Tensor], Tensor]
 
 
 class SnrStudies:
-    """`records` is the number for each class. Half as many in all, at SNRs between the classes, give the continuous MAE.
+    """`records` is the number for each class. Half as many in all, at SNRs off the grid, give the continuous MAE.
 
     Test records do not depend on the training seed. If `thorough`, a blind model also meets other signals.
     """

@@ -38,7 +38,7 @@ class Imaging(Part):
     def forward(self, records: Tensor, kind: ImageKind | None = None) -> Tensor:
         samples, kind = self.scaled(records), kind or self.kind
         if kind == "toeplitz":
-            return _padded(samples, 2 * self.size)[:, None, : 2 * self.size - 1].unfold(2, self.size, 1).flip(2)
+            return _padded(samples, 2 * self.size)[:, None, : 2 * self.size - 1].unfold(2, self.size, 1).flip(3)
         if kind == "spectrum":
             lowest, highest = _SPECTRUM_RANGE_DB
             level_db = 20 * torch.fft.rfft(samples, norm="ortho")[:, 1:].abs().log10()
