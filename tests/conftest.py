@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -43,5 +45,16 @@ def train(cli, tmp_path):
         result = cli("train", *TINY_RUN, *overrides, f"run_dir={tmp_path / folder}")
         assert result.status == 0, result.err
         return tmp_path / folder
+
+    return run
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start `python ARGUMENTS...` as its own process, in a scratch folder, with its output as text."""
+
+    def run(*arguments, **options):
+        options = {"cwd": tmp_path, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True} | options
+        return subprocess.Popen([sys.executable, *map(str, arguments)], **options)
 
     return run

@@ -1,4 +1,4 @@
 _target_: uavlit.models.heads.dense.DenseHead
 _partial_: true
-width: 80
-dilations: [1, 2, 4]
+width: 64
+dilations: [1, 3]

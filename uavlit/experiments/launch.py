@@ -6,7 +6,7 @@ import re
 import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -36,6 +36,8 @@ def launch(program: str, arguments: list[str]) -> None:
             _job(config)
         except (UserError, OSError) as error:
             mistakes.append(error)  # raised past Hydra, it would get a second line
+            with suppress(OSError):
+                Path(config.run_dir).rmdir()  # only if nothing was written
 
     with explained(program, arguments):
         if program == "evaluate":

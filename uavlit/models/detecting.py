@@ -11,6 +11,7 @@ from uavlit.errors import UserError
 from uavlit.results import Detection
 
 _BINS = 1024
+_SPECTRA_AT_ONCE = 256
 
 
 class Detecting(ABC):
@@ -18,7 +19,6 @@ class Detecting(ABC):
 
     labels: Sequence[str]
     threshold: SupportsFloat
-    spectra_at_once = 256
 
     @abstractmethod
     def candidates(self, parts: np.ndarray) -> Candidates:
@@ -33,8 +33,8 @@ class Detecting(ABC):
         if spectra.dtype.kind != "c" or spectra.shape[1:] != (_BINS,):
             raise UserError(f"spectra must be complex and [batch, {_BINS}], not {spectra.dtype} {list(spectra.shape)}")
         found = []
-        for start in range(0, len(spectra), self.spectra_at_once):
-            parts = _scaled_parts(spectra[start : start + self.spectra_at_once])
+        for start in range(0, len(spectra), _SPECTRA_AT_ONCE):
+            parts = _scaled_parts(spectra[start : start + _SPECTRA_AT_ONCE])
             found += self.candidates(parts).to_detections(threshold, self.labels)
         return found
 

@@ -1,6 +1,8 @@
 """A detector that was exported to ONNX, run without torch."""
 
 import json
+import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +13,20 @@ from uavlit.errors import UserError
 from uavlit.models.detecting import Detecting
 
 FORMAT_VERSION = 1
+_SPECTRA_A_RUN = 8  # more would spill out of a core's cache
 
 onnxruntime.disable_telemetry_events()
 
 
 class ExportedDetector(Detecting):
     task = "detection"
-    spectra_at_once = 16  # more would spill out of the processor's cache
 
     def __init__(self, path: Path) -> None:
         graph = path.read_bytes()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the operators are too small to share, so cores take whole spectra
         try:
-            self.session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
+            self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
             about = json.loads(self.session.get_modelmeta().custom_metadata_map["uavlit"])
         except Exception as error:
             raise UserError(f"{path} is not a detector from `uavlit export`, or is truncated or damaged") from error
@@ -31,4 +35,8 @@ class ExportedDetector(Detecting):
         self.labels, self.threshold = tuple(about["labels"]), about["threshold"]
 
     def candidates(self, parts: np.ndarray) -> Candidates:
-        return Candidates(*self.session.run(None, {"spectra": parts}))
+        if len(parts) <= _SPECTRA_A_RUN:
+            return Candidates(*self.session.run(None, {"spectra": parts}))
+        pieces = np.split(parts, range(_SPECTRA_A_RUN, len(parts), _SPECTRA_A_RUN))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return Candidates(*map(np.concatenate, zip(*pool.map(self.candidates, pieces), strict=True)))

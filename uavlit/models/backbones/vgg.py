@@ -55,9 +55,10 @@ class Cldnn(Backbone):
     """`Cnn`, then an LSTM that runs both ways along frequency. The head's dense layers complete the CLDNN."""
 
     @validate_call
-    def __init__(self, stages: Stages, hidden: PositiveInt) -> None:
+    def __init__(self, stages: Stages, hidden: PositiveInt | None = None) -> None:
         super().__init__()
         self.cnn = Cnn(stages)
+        hidden = hidden or max(1, self.cnn.channels // 2)
         self.lstm = nn.LSTM(self.cnn.channels, hidden, batch_first=True, bidirectional=True)
         self.channels, self.cells = 2 * hidden, self.cnn.cells
 

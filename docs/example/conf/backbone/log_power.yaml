@@ -1,0 +1,2 @@
+_target_: my_parts.LogPower
+width: 32
