@@ -29,13 +29,14 @@ def reproduce(overrides: Sequence[str], backbones: Sequence[str], folder: Path |
     folder = folder or Path("logs", "reproduce", digest(recipe))
     _refuse_another(folder, recipe)
 
-    def sweep(*own: str) -> None:
+    def sweep(fusion: str, *own: str) -> None:
         chosen = settings | {text.partition("=")[0]: text for text in own}
-        launch("train", ["-m", *chosen.values(), f"backbone={','.join(dict.fromkeys(backbones))}", f"run_dir={folder}"])
+        swept = f"backbone={','.join(dict.fromkeys(backbones))}"
+        launch("train", ["-m", swept, f"fusion={fusion}", *chosen.values(), f"run_dir={folder}"])
 
-    sweep("fusion=consensus", "thorough=true", "fusion_studies.thorough=false")
+    sweep("consensus", "thorough=true", "fusion_studies.thorough=false")
     epochs = OmegaConf.load(_jobs(folder, "consensus")[backbones[0]] / "config.yaml").trainer.max_epochs
-    sweep("fusion=vote", f"trainer.max_epochs={math.ceil(BAGGED_EPOCHS * epochs)}", "studies.table_snrs_db=[0]")
+    sweep("vote", f"trainer.max_epochs={math.ceil(BAGGED_EPOCHS * epochs)}", "studies.table_snrs_db=[0]")
     write_report(folder)
     return folder
 

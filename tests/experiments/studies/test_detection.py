@@ -15,7 +15,7 @@ def results(study):
 
 def test_every_study_leaves_a_table_or_a_figure(results):
     shared = {"by_snr", "pr_curves", "confusion", "by_count", "by_modulation"}
-    assert results.tables.keys() == shared | {"by_class", "cost"}
+    assert results.tables.keys() == shared | {"by_class", "cost", "faint"}
     assert results.figures == shared | {"gallery"}
     assert results.metrics["parameters"] == 7 and results.metrics["latency_ms"] > 0
 
@@ -45,6 +45,13 @@ def test_recall_by_count_is_nil_where_the_precision_is_out_of_reach(study, resul
     assert [scores["recall"] for scores in results.metrics["by_count"].values()] == [0] * 4
     lenient = study("studies", table_snrs_db=[0], snrs_db=[], least_precision=0.5).metrics["by_count"]
     assert all(scores["recall"] == scores["precision"] > 0.5 for scores in lenient.values())
+
+
+def test_looser_readings_of_the_lowest_snr_forgive_the_oracles_mistakes(results):
+    rows = {row["reading"]: row for row in results.metrics["faint"]}
+    assert rows["protocol"]["f1"] == results.metrics["by_snr"]["-18"]["f1"]
+    assert rows["own threshold"]["threshold"] < 0.1  # low enough for the doubted SSB
+    assert rows["protocol"]["f1"] < rows["own threshold"]["f1"] < rows["own threshold, labels ignored"]["f1"] == 1
 
 
 def test_test_scenes_repeat_and_differ_from_validation_scenes():

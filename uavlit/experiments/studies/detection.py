@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt, validate_call
 from torch import Tensor
 
 from uavlit.candidates import Candidates
-from uavlit.experiments.studies import quoted
+from uavlit.experiments.studies import faint, quoted
 from uavlit.experiments.studies.quoted import SCORES
 from uavlit.experiments.studies.trials import Bench, Trial, numbers, predict
 from uavlit.metrics.detection import match
@@ -19,7 +19,6 @@ from uavlit.reports import detection as figures
 from uavlit.reports.report import Report
 from uavlit.signals.draws import Draws
 
-NOISE_ONLY_DB = -100
 CURVE_POINTS = 200
 
 
@@ -57,11 +56,12 @@ class DetectionStudies:
             self._by_count(bench, report)
             self._by_modulation(bench, report)
             self._cost(bench, report)
-            report.metrics["noise_only"] = numbers(bench.trial(self.scenes, snr_db=NOISE_ONLY_DB).score(), ["best_f1"])
+            report.metrics["faint"] = faint.readings(bench, self.scenes, min(self.table_snrs_db))
+            report.table("faint", report.metrics["faint"])
 
     def _by_snr(self, bench: Bench, report: Report) -> None:
         scores = {snr_db: bench.trial(self.scenes, snr_db=snr_db).score(bench.threshold) for snr_db in self.snrs_db}
-        by_snr = {snr_db: numbers(score, [*SCORES, "average_precision", "best_f1"]) for snr_db, score in scores.items()}
+        by_snr = {snr_db: numbers(score, [*SCORES, "average_precision"]) for snr_db, score in scores.items()}
         report.metrics["by_snr"] = {f"{snr_db:g}": values for snr_db, values in by_snr.items()}
         report.headline.update({f"f1_{snr_db:g}dB": by_snr[snr_db]["f1"] for snr_db in self.table_snrs_db})
         rows = [{"snr_db": db, **values, "paper_f1": quoted.BEST_F1_BY_SNR.get(db)} for db, values in by_snr.items()]
