@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from uavlit.errors import UserError
-    from uavlit.estimators.blind import estimate_snr, measure_snr
     from uavlit.fusion.consensus import fuse
     from uavlit.loading import load
+    from uavlit.models.snr.shipped import estimate_snr, measure_snr
     from uavlit.monitor.links.grouping import find_links
     from uavlit.monitor.scanning import scan
     from uavlit.results import Detection, Emission, Link
@@ -31,11 +31,11 @@ _HOMES = {
     "Emission": "results",
     "Link": "results",
     "UserError": "errors",
-    "estimate_snr": "estimators.blind",
+    "estimate_snr": "models.snr.shipped",
     "find_links": "monitor.links.grouping",
     "fuse": "fusion.consensus",
     "load": "loading",
-    "measure_snr": "estimators.blind",
+    "measure_snr": "models.snr.shipped",
     "scan": "monitor.scanning",
 }
 

@@ -28,18 +28,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from uavlit.recordings.opening import read_samples
+    from uavlit.estimators.blocks import LONGEST_BLOCK
+    from uavlit.models.snr.shipped import measure_chunks
+    from uavlit.recordings.opening import read_chunks
 
-    samples = read_samples(arguments.file, arguments.datatype)
-    from uavlit.estimators.blind import measure_snr  # after reading, so that a wrong name need not wait for torch
-
+    chunks = read_chunks(arguments.file, arguments.datatype, LONGEST_BLOCK)
     try:
-        result = measure_snr(samples, arguments.passband)
+        result = measure_chunks(chunks, arguments.passband)
     except UserError as error:
-        raise UserError(f"{arguments.file}: {error}") from None
+        name = "stdin: " if arguments.file == "-" else f"{arguments.file}: "
+        raise UserError(name + str(error).removeprefix(name)) from None
     if arguments.passband is None and result.passband < 1:
         say(
-            f"the noise floor rolls off, so it was measured in the middle {result.passband:.0%} of the band; see --passband"
+            f"the noise floor rolls off, so it was read in the middle {result.passband:.0%} of the band; see --passband"
         )
     if arguments.json:
         fields = {**asdict(result), "definition": DEFINITION}

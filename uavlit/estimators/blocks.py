@@ -1,8 +1,7 @@
 """Cutting a user's record into blocks with no DC, no dropouts and a flat floor."""
 
 import math
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,8 +24,8 @@ class Block(NamedTuple):
     peak: float
 
 
-def checked(samples: Any) -> np.ndarray:
-    """One record as a flat array of numbers. An array is not copied, so a memory map stays on disk."""
+def chunks_of(samples: Any) -> Iterator[np.ndarray]:
+    """One record, `LONGEST_BLOCK` samples at a time. An array is not copied, so a memory map stays on disk."""
     if isinstance(samples, Tensor):
         samples = samples.to(torch.promote_types(samples.dtype, torch.float32)).numpy(force=True)
     try:
@@ -35,32 +34,43 @@ def checked(samples: Any) -> np.ndarray:
         raise UserError("the samples must be one row of numbers") from None
     if record.dtype.kind not in "iufc":
         raise UserError(f"the samples must be real or complex numbers, not {record.dtype}")
-    if record.size == 0:
-        raise UserError("the record is empty")
-    if record.ndim > 1:
+    if record.size and record.ndim > 1:
         raise UserError(f"give one record at a time, with I and Q as complex numbers; this has shape {record.shape}")
-    if len(record) < SHORTEST_BLOCK:
-        raise UserError(f"the record is too short: {len(record)} samples, and at least {SHORTEST_BLOCK} are needed")
-    return record
+    return (record[start : start + LONGEST_BLOCK] for start in range(0, record.size, LONGEST_BLOCK))
 
 
-def blocks_of(record: np.ndarray) -> Iterator[Block]:
-    """Blocks of nearly equal length. One that is all but constant is left out."""
-    steps, count = len(record) // SHORTEST_BLOCK, math.ceil(len(record) / LONGEST_BLOCK)
-    starts = [steps * number // count * SHORTEST_BLOCK for number in range(count)]
-    for start, stop in pairwise([*starts, len(record)]):
-        block = np.ascontiguousarray(record[start:stop], np.result_type(record.dtype, np.float32))
+def blocks_of(chunks: Iterable[np.ndarray]) -> Iterator[Block]:
+    """A block for each chunk, unless it is all but constant."""
+    start = 0
+    for chunk in _evened(iter(chunks)):
+        block = np.ascontiguousarray(chunk, np.result_type(chunk.dtype, np.float32))
         parts = block.view(block.real.dtype)
         peak = max(parts.max(), -parts.min())
         if not np.isfinite(peak):
-            first = start + np.isfinite(block).argmin()
-            raise UserError(f"the samples must be finite, but sample {first} is {record[first]}")
+            first = np.isfinite(block).argmin()
+            raise UserError(f"the samples must be finite, but sample {start + first} is {chunk[first]}")
+        start += len(chunk)
         block = _without_dropouts(block)
         if len(block) >= SHORTEST_BLOCK:
             block = (block.view(parts.dtype) / peak).view(block.dtype)
             block -= block.mean()
             single = block.astype(np.complex64, copy=False) if block.imag.any() else block.real.astype(np.float32)
             yield Block(torch.from_numpy(single), float(peak))
+
+
+def _evened(chunks: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+    """A short last chunk takes its share of the one before."""
+    if (held := next(chunks, None)) is None:
+        raise UserError("the record is empty")
+    if len(held) < SHORTEST_BLOCK:
+        raise UserError(f"the record is too short: {len(held)} samples, and at least {SHORTEST_BLOCK} are needed")
+    for chunk in chunks:
+        if len(chunk) < len(held) // 2:
+            middle = (len(held) + len(chunk)) // (2 * SHORTEST_BLOCK) * SHORTEST_BLOCK
+            held, chunk = held[:middle], np.concatenate([held[middle:], chunk])
+        yield held
+        held = chunk
+    yield held
 
 
 def _without_dropouts(block: np.ndarray) -> np.ndarray:

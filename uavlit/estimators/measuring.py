@@ -1,23 +1,16 @@
 """From the noise in each block to the SNR of the record and its interval."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from uavlit.errors import UserError
-from uavlit.estimators.blocks import (
-    SHORTEST_BLOCK,
-    Block,
-    blocks_of,
-    central_band,
-    checked,
-    seems_rolled_off,
-)
+from uavlit.estimators.blocks import SHORTEST_BLOCK, Block, blocks_of, central_band, seems_rolled_off
 from uavlit.estimators.cells import complex_length
 from uavlit.signals.channel import mean_power
 
@@ -55,12 +48,12 @@ class _Reading(NamedTuple):
 
 
 @torch.inference_mode()
-def measure(samples: Any, meter: NoiseMeter, passband: float | None = None) -> SnrMeasurement:
-    """See `uavlit.measure_snr`."""
+def measure(chunks: Iterable[np.ndarray], meter: NoiseMeter, passband: float | None = None) -> SnrMeasurement:
+    """As `uavlit.measure_snr`, of a record that comes in `chunks` of `LONGEST_BLOCK` samples."""
     if passband is not None and not 0.1 <= passband <= 1:
         raise UserError(f"the passband is a share of the band, from 0.1 to 1, not {passband}")
     readings, ripple = [], 0.0
-    for block in blocks_of(checked(samples)):
+    for block in blocks_of(chunks):
         if passband is None:
             passband, ripple = (_FLAT_SHARE, _RIPPLE) if _is_rolled_off(block, meter) else (1.0, 0.0)
         readings.append(_measure_block(block, meter, passband))

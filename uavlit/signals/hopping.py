@@ -6,11 +6,15 @@ from typing import Annotated, Literal
 import torch
 from pydantic import Field, PositiveInt, validate_call
 from torch import Tensor
+from torch.nn import functional
 
 from uavlit.errors import UserError
-from uavlit.signals.channel import add_noise, amplitude, rayleigh, unit_power
+from uavlit.signals.channel import add_noise, amplitude, mean_power, rayleigh
 from uavlit.signals.draws import Draws
-from uavlit.signals.waveforms import frequency_modulate, phasor, qam_symbols, ramp
+from uavlit.signals.waveforms import frequency_modulate, phasor, qam_symbols
+
+_FSK_INDEX = {"msk": 0.5, "fsk": 1.0}
+_QAM_SIDE = {"qpsk": 2, "qam16": 4}
 
 
 class HoppingGenerator:
@@ -34,45 +38,42 @@ class HoppingGenerator:
         fading: Literal["hop", "record", "none"] = "record",
         gain_db: Annotated[float, Field(ge=0, le=120)] = 0.0,
     ) -> None:
-        self.carriers = lowest_carrier + channel_spacing * torch.arange(channels, dtype=torch.float64)
-        if self.carriers[-1] >= 0.5:
-            raise UserError(f"the highest carrier, {self.carriers[-1]:.3f} cycles a sample, must lie below 0.5")
-        self.hops, self.dwell, self.samples = hops, dwell, hops * dwell
+        carriers = lowest_carrier + channel_spacing * torch.arange(channels, dtype=torch.float64)
+        if carriers[-1] >= 0.5:
+            raise UserError(f"the highest carrier, {carriers[-1]:.3f} cycles a sample, must lie below 0.5")
+        self.hops, self.dwell, self.channels, self.samples = hops, dwell, channels, hops * dwell
         self.modulation, self.symbol_samples = modulation, symbol_samples
         self.fading, self.gain_db = fading, gain_db
+        # Between one hop or symbol boundary and the next, a stretch, the signal is a plain tone out of a small table.
+        self.stretch = math.gcd(dwell, symbol_samples)
+        shift = _FSK_INDEX.get(modulation, 0) / (2 * symbol_samples)
+        self.frequencies = torch.stack([carriers - shift, carriers + shift], 1).flatten()
+        tones = phasor(-self.frequencies[:, None] * torch.arange(self.stretch))
+        self.tones = torch.view_as_real(tones).mT.flatten(0, 1)  # a row of cos and a row of -sin for each frequency
 
     def __call__(self, snr_db: Tensor, draws: Draws) -> tuple[Tensor, Tensor]:
         """The received records `[batch, samples]` at `snr_db[batch]`, and the same records without their noise."""
         gain = amplitude(draws.uniform(-self.gain_db, self.gain_db, len(snr_db)))
-        clean = unit_power(self._faded(len(snr_db), draws)).mul_(gain[:, None])
+        clean = self._faded(len(snr_db), draws)
+        clean *= (gain * mean_power(clean).rsqrt())[:, None]
         return add_noise(clean, snr_db, draws, power=gain.square()), clean
 
     def _faded(self, count: int, draws: Draws) -> Tensor:
-        # Between one hop or symbol boundary and the next the signal is a plain tone, so all but the last step
-        # is worked out once a stretch, not once a sample.
-        stretch = math.gcd(self.dwell, self.symbol_samples)
-        starts = torch.arange(0, self.samples + self.dwell, stretch, device=draws.device)
+        starts = torch.arange(0, self.samples + self.dwell, self.stretch, device=draws.device)
         hop, symbol = starts // self.dwell, starts // self.symbol_samples
+        symbols = (self.samples + self.dwell) // self.symbol_samples + 1
 
-        order = draws.uniform(0, 1, count, len(self.carriers)).argsort()
-        shift, envelope = self._symbols(count, (self.samples + self.dwell) // self.symbol_samples + 1, draws)
-        frequency = self.carriers.to(draws.device)[order[:, hop % len(self.carriers)]] + shift[:, symbol]
-        opening = frequency_modulate(frequency.roll(1, -1) * stretch) * envelope[:, symbol]
+        order = draws.uniform(0, 1, count, self.channels).argsort()
+        tone = 2 * order[:, hop % self.channels] + draws.integers(2, count, symbols)[:, symbol]
+        opening = frequency_modulate(self.frequencies.to(draws.device)[tone].roll(1, -1) * self.stretch)
         opening *= self._gains(count, draws)[:, hop]
+        if self.modulation in _QAM_SIDE:
+            opening *= qam_symbols(_QAM_SIDE[self.modulation], count, symbols, draws=draws)[:, symbol]
 
-        radians = 2 * math.pi * frequency.float()[..., None]
-        tones = torch.addcmul(opening.angle()[..., None], radians, ramp(stretch, radians)).cos_()
-        windows = tones.mul_(opening.abs()[..., None]).flatten(1).unfold(1, self.samples, 1)
+        rows, weights = torch.stack([2 * tone, 2 * tone + 1], 2).view(-1, 2), torch.view_as_real(opening).view(-1, 2)
+        waves = functional.embedding_bag(rows, self.tones.to(draws.device), mode="sum", per_sample_weights=weights)
+        windows = waves.view(count, -1).unfold(1, self.samples, 1)
         return windows[torch.arange(count, device=draws.device), draws.integers(self.dwell, count)]
-
-    def _symbols(self, count: int, symbols: int, draws: Draws) -> tuple[Tensor, Tensor]:
-        """Each symbol's shift in frequency and its complex amplitude."""
-        if self.modulation in ("msk", "fsk"):
-            index = 0.5 if self.modulation == "msk" else 1.0
-            shift = (draws.integers(2, count, symbols) - 0.5) * index / self.symbol_samples
-            return shift, torch.ones_like(shift)
-        points = qam_symbols(2 if self.modulation == "qpsk" else 4, count, symbols, draws=draws)
-        return torch.zeros_like(points.real), points
 
     def _gains(self, count: int, draws: Draws) -> Tensor:
         if self.fading == "none":

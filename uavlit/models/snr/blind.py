@@ -7,6 +7,7 @@ import torch
 from pydantic import PositiveInt, validate_call
 from torch import Tensor, nn
 
+from uavlit.estimators.blocks import chunks_of
 from uavlit.estimators.floors import LADDERS, RUNGS, Floors, candidate_floors
 from uavlit.estimators.measuring import SnrMeasurement, measure
 from uavlit.models.parts import Part
@@ -33,7 +34,7 @@ class BlindSnr(Part):
 
     def measure(self, samples: Any, passband: float | None = None) -> SnrMeasurement:
         """As `uavlit.measure_snr`, with this model's weights."""
-        return measure(samples, self._meter, passband)
+        return measure(chunks_of(samples), self.meter, passband)
 
     def forward(self, records: Tensor) -> Tensor:
         """The SNR in dB of each of `records[batch, samples]`, or NaN where only noise shows."""
@@ -58,7 +59,8 @@ class BlindSnr(Part):
         log_share = (weights * levels.flatten(1)).sum(1, keepdim=True) + correction * deviation.detach()
         return log_share[:, 0], deviation[:, 0]
 
-    def _meter(self, blocks: Tensor) -> tuple[Tensor, Tensor]:
+    def meter(self, blocks: Tensor) -> tuple[Tensor, Tensor]:
+        """As `weigh`, from `blocks[batch, samples]`."""
         return self.weigh(candidate_floors(blocks.to(self.leave.weight.device)))
 
 

@@ -1,13 +1,14 @@
 """The shipped blind SNR estimator."""
 
+from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from uavlit.estimators.measuring import SnrMeasurement
-from uavlit.models.checkpoints import load_model
+from uavlit.estimators.blocks import chunks_of
+from uavlit.estimators.measuring import SnrMeasurement, measure
+from uavlit.loading import load
 
 
 def measure_snr(samples: Any, passband: float | None = None) -> SnrMeasurement:
@@ -24,7 +25,7 @@ def measure_snr(samples: Any, passband: float | None = None) -> SnrMeasurement:
     Raises:
         UserError: If the record is empty, too short, constant or not finite.
     """
-    return _shipped().measure(samples, passband)
+    return measure_chunks(chunks_of(samples), passband)
 
 
 def estimate_snr(samples: Any, passband: float | None = None) -> float:
@@ -32,8 +33,13 @@ def estimate_snr(samples: Any, passband: float | None = None) -> float:
     return measure_snr(samples, passband).snr_db
 
 
+def measure_chunks(chunks: Iterable[np.ndarray], passband: float | None = None) -> SnrMeasurement:
+    """As `measure_snr`, of a record that comes in `chunks` of `LONGEST_BLOCK` samples."""
+    return measure(chunks, _shipped().meter, passband)
+
+
 @cache
 def _shipped() -> Any:
     # Once it has freed a buffer this large, glibc keeps smaller ones for reuse. Page faults took a third of the time.
     np.empty(1 << 24, np.uint8)
-    return load_model(Path(__file__).parents[1] / "shipped" / "snr.ckpt")
+    return load("snr")
