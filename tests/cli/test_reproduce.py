@@ -4,7 +4,8 @@ import pytest
 
 TINY = (
     *("backbone.stages=[[2],[2],[2],[2]]", "head.hidden=4", "dataset.train_size=16", "dataset.val_size=8"),
-    *("trainer.max_epochs=3", "pretraining.trainer.max_epochs=1", "fusion.nodes=3", "logger=csv"),
+    *("trainer.max_epochs=3", "pretraining.trainer.max_epochs=1", "logger=csv"),
+    *("fusion.nodes=2", "fusion.threshold=2"),
     *("pretraining.dataset.train_size=10", "pretraining.dataset.val_size=5"),
     *("studies.scenes=4", "studies.snrs_db=[]", "studies.table_snrs_db=[10,0]"),
 )
@@ -25,13 +26,15 @@ def test_one_command_gives_every_table_and_figure(cli, tmp_path):
 
     recipes = [json.loads(path.read_text())["recipe"] for path in tmp_path.glob("models/*/trained.json")]
     trained = sorted((recipe["trainer"]["max_epochs"], recipe["dataset"].get("share", 1)) for recipe in recipes)
-    assert trained == [(1, 1), (2, 0.6), (2, 0.6), (2, 0.6), (3, 1)]  # one pretraining serves all
+    assert trained == [(1, 1), (2, 0.6), (2, 0.6), (3, 1)]  # one pretraining serves all
 
     other = cli("reproduce", *TINY, "seed=1", "--run-dir", tmp_path)
     assert other.status == 1 and "holds a reproduction" in other.err
 
 
-@pytest.mark.parametrize("override", ["seed=0,1", "backbone=cnn", "fusion=vote", "no such thing"])
+@pytest.mark.parametrize(
+    "override", ["seed=0,1", "backbone=cnn", "fusion=vote", "no such thing", "trainer.max_epoch=3", "fusion.nodes=2"]
+)
 def test_overrides_that_cannot_work_stop_it_at_once(cli, tmp_path, override):
     result = cli("reproduce", override, "--run-dir", tmp_path / "run")
     assert result.status == 1 and len(result.err.splitlines()) == 1

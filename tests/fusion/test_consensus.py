@@ -6,7 +6,7 @@ from dataclasses import astuple, replace
 
 import pytest
 
-from uavlit import Detection, fuse
+from uavlit import Detection, UserError, fuse
 from uavlit.candidates import Candidates
 from uavlit.fusion.consensus import Consensus
 from uavlit.results import SCENE_LABELS
@@ -113,6 +113,12 @@ def test_impossible_decisions_are_ignored():
     broken = [Detection("ASK", *row) for row in rows]
     assert_finds(fuse([SIGNALS, broken]), SIGNALS)
     assert fuse([broken]) == fuse([[], []]) == fuse([]) == []
+
+
+@pytest.mark.parametrize("nest", [lambda found: [found], lambda found: [[[found]], [[found]]]])
+def test_lists_of_the_wrong_depth_are_refused(nest):
+    with pytest.raises(UserError, match="one list of Detection for each node"):
+        fuse(nest(Detection("ASK", 10, 20, 0.9)))
 
 
 def test_a_batch_gives_what_each_scene_gives_alone():

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import hydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from omegaconf import OmegaConf
 
 from uavlit.errors import UserError
 from uavlit.experiments.launch import digest, launch
-from uavlit.experiments.mistakes import explained
+from uavlit.experiments.mistakes import build, explained
+from uavlit.experiments.overrides import CONF
 from uavlit.experiments.studies import quoted
 from uavlit.reports import detection as figures
 from uavlit.reports.report import Report
@@ -20,23 +21,25 @@ from uavlit.storage import write_text
 
 BAGGED_EPOCHS = 20 / 30  # of the epochs that a model of the whole training set gets
 _SET_HERE = ("backbone", "fusion", "run_dir", "thorough")
+_VOTE_ONLY = ("fusion.threshold", "fusion.bagging")
 
 
 def reproduce(overrides: Sequence[str], backbones: Sequence[str], folder: Path | None = None) -> Path:
     """Train what is missing in `folder`, and report on every backbone that is finished there."""
     settings = _settings(overrides)
+    epochs = _checked_epochs([f"backbone={backbones[0]}", "fusion=vote", *settings.values()])
     recipe = " ".join(text for key, text in sorted(settings.items()) if not key.startswith("hydra"))
     folder = folder or Path("logs", "reproduce", digest(recipe))
     _refuse_another(folder, recipe)
 
-    def sweep(fusion: str, *own: str) -> None:
-        chosen = settings | {text.partition("=")[0]: text for text in own}
+    def sweep(fusion: str, given: dict[str, str], *own: str) -> None:
+        chosen = given | {text.partition("=")[0]: text for text in own}
         swept = f"backbone={','.join(dict.fromkeys(backbones))}"
         launch("train", ["-m", swept, f"fusion={fusion}", *chosen.values(), f"run_dir={folder}"])
 
-    sweep("consensus", "thorough=true", "fusion_studies.thorough=false")
-    epochs = OmegaConf.load(_jobs(folder, "consensus")[backbones[0]] / "config.yaml").trainer.max_epochs
-    sweep("vote", f"trainer.max_epochs={math.ceil(BAGGED_EPOCHS * epochs)}", "studies.table_snrs_db=[0]")
+    unbagged = {key: text for key, text in settings.items() if key not in _VOTE_ONLY}
+    sweep("consensus", unbagged, "thorough=true", "fusion_studies.thorough=false")
+    sweep("vote", settings, f"trainer.max_epochs={math.ceil(BAGGED_EPOCHS * epochs)}", "studies.table_snrs_db=[0]")
     write_report(folder)
     return folder
 
@@ -110,6 +113,14 @@ def _settings(overrides: Sequence[str]) -> dict[str, str]:
             raise UserError(f"{text}: reproduce sets {', '.join(_SET_HERE)} itself, and takes one value for each key")
         settings[override.key_or_group] = text
     return settings
+
+
+def _checked_epochs(overrides: list[str]) -> int:
+    """The epochs of a whole-set model. A vote that cannot work is refused now, and not after the first sweep."""
+    with explained("train", overrides), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        config = hydra.compose("train", overrides)
+    build(config, "fusion")
+    return config.trainer.max_epochs
 
 
 def _refuse_another(folder: Path, recipe: str) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from uavlit.candidates import Candidates
+from uavlit.errors import UserError
 from uavlit.fusion.grouping import first_of_each, overlapping_pairs
 from uavlit.fusion.merging import ACCEPTED, Groups, merge
 from uavlit.fusion.rule import LEAST_SENT, Decisions, Rule, by_scene
@@ -29,7 +30,10 @@ def fuse(per_node: Iterable[Iterable[Detection]]) -> list[Detection]:
     out nodes that are known to be down. So that one node cannot stop the fusion, decisions with an empty or infinite
     box or a confidence outside 0..1 are ignored, and so are those beyond a node's 200 most confident.
     """
-    lists = [heapq.nlargest(MOST_DECISIONS, detections, key=lambda found: found.confidence) for detections in per_node]
+    try:
+        lists = [heapq.nlargest(MOST_DECISIONS, sent, key=lambda found: found.confidence) for sent in per_node]
+    except (AttributeError, TypeError) as error:
+        raise UserError("fuse takes one list of Detection for each node, all of the same spectrum") from error
     names = sorted({detection.label for detections in lists for detection in detections})
     if not names:
         return []
