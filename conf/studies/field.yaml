@@ -1,3 +1,3 @@
 # @package _global_
 studies:
-  _target_: uavlit.experiments.studies.naming.NamingStudies
+  _target_: uavlit.experiments.studies.field.FieldStudies

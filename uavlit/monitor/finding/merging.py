@@ -30,7 +30,8 @@ def belong_together(earlier: Region, later: Region) -> bool:
     shared_bins = min(first.high, second.high) - max(first.low, second.low)
     if _during(second, first, slack):
         return (power > SAME_LEVEL and second.width < 2 * earlier.extent.width) or shared_bins > second.width / 4
-    return shared_bins > max(first.width, second.width) / 3
+    is_last_symbol = shared_bins >= second.width - 2 and 2 * second.length < first.length and 1 / 2 < power < 2
+    return is_last_symbol or shared_bins > max(first.width, second.width) / 3
 
 
 def _touch(earlier: Region, later: Region) -> bool:

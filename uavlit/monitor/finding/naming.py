@@ -37,7 +37,7 @@ class Named:
         return not (self.find.doubtful and self.label in ("TONE", "UNKNOWN"))
 
     def likeness(self, tail: Find, border: int) -> float:
-        """How well `tail`, from the window that starts at sample `border`, fits as the rest of this; 0 if not at all."""
+        """How well `tail`, from the window that starts at sample `border`, fits as the rest of this, from 0 to 1."""
         head = self.find
         slack = 4 * ROW + min(head.band.pause, head.stop - border)
         if tail.start > border + slack:

@@ -42,7 +42,7 @@ def packets(canvas: Canvas, region: Region) -> list[Find]:
     noise = zoom.share_of(canvas.floor.steady)
     snr = band.power / noise
     threshold = max(noise * np.log1p(snr) * (1 + 1 / snr), band.power / 8)  # the likelihood ratio's, for two Gaussians
-    score = np.minimum(power * np.float32(1 / threshold), 3) - 1
+    score = np.minimum(power * np.float32(1 / threshold), 30) - 1
     spans, slack = [(0, len(power))], int((2 * region.blur + 1) * ROW / zoom.step)
     if band.pause < 3 * ROW and snr > 4:
         tile = int(max(band.pause, SHORTEST_SPLIT) / zoom.step / 4) + 1

@@ -1,0 +1,126 @@
+"""`uavlit scan` beside reading the file and taking SciPy's spectrogram of it.
+
+`python -m benchmarks.scan [GIB]` instead pipes a long stream (10 GiB) through the command, for its peak memory.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.signal import spectrogram
+
+import uavlit
+from benchmarks.timing import Row, seconds
+from uavlit.signals.draws import Draws
+from uavlit.signals.field.scenes import Receiver, render
+from uavlit.signals.field.transmitters import Transmitter
+
+RATE_HZ = 20e6
+SAMPLES = 4_000_000  # simulated once, then repeated
+KINDS = (("FSK", 1e6), ("OFDM", 9e6), ("CHIRP", 0.8e6), ("QAM", 2e6), ("ASK", 0.4e6))
+# The type of each number, what stands for zero, and full scale.
+DATATYPES = {"cf32": ("<f4", 0, 1), "ci16": ("<i2", 0, 32767), "ci8": ("i1", 0, 127), "cu8": ("u1", 127.5, 127)}
+SCAN = (sys.executable, "-m", "uavlit", "scan", "--json", "--sample-rate", str(RATE_HZ))
+
+
+def sparse() -> np.ndarray:
+    """100 bursts a second, each of 1 ms."""
+    numbers = np.random.default_rng(0)
+    starts_s = np.arange(0.002, SAMPLES / RATE_HZ, 0.01)
+    return _recorded(
+        [
+            Transmitter(label, width_hz, 1e-3, 20, starts, numbers.uniform(-4e6, 4e6, len(starts)).tolist())
+            for index, (label, width_hz) in enumerate(KINDS)
+            for starts in [starts_s[index :: len(KINDS)].tolist()]
+        ]
+    )
+
+
+def busy() -> np.ndarray:
+    """Two signals that never stop, and two that send 400 packets a second between them."""
+
+    def sender(label: str, width_hz: float, duration_s: float, period_s: float, center_hz: float) -> Transmitter:
+        starts_s = np.arange(0, SAMPLES / RATE_HZ, period_s).tolist()
+        return Transmitter(label, width_hz, duration_s, 20, starts_s, [center_hz] * len(starts_s))
+
+    return _recorded(
+        [
+            sender("FM", 4e6, 0.05, 0.05, -6e6),
+            sender("QAM", 1.5e6, 0.05, 0.05, -2e6),
+            sender("OFDM", 4e6, 0.004, 0.005, 3e6),
+            sender("FSK", 1e6, 0.004, 0.005, 7.5e6),
+        ]
+    )
+
+
+def _recorded(transmitters: list[Transmitter]) -> np.ndarray:
+    receiver = Receiver(noise_dbfs=-32, slope_db=2, rolloff_db=6, dc_db=-10)
+    return render(transmitters, SAMPLES, RATE_HZ, Draws("benchmark"), receiver).samples
+
+
+def _stored(samples: np.ndarray, path: Path, repeats: int = 1) -> Path:
+    kind, zero, scale = DATATYPES[path.suffix[1:]]
+    values = samples.view(np.float32) * scale + zero
+    np.tile((values if scale == 1 else values.round()).astype(kind), repeats).tofile(path)
+    return path
+
+
+def _read_and_transform(path: Path) -> None:
+    kind, zero, _ = DATATYPES[path.suffix[1:]]
+    values = np.fromfile(path, kind).astype(np.float32, copy=False)
+    samples = (values - zero if zero else values).view(np.complex64)
+    spectrogram(samples, nperseg=1024, noverlap=0, detrend=False, return_onesided=False)
+
+
+def _command_seconds(path: Path) -> float:
+    start = time.perf_counter()
+    subprocess.run([*SCAN, "--datatype", path.suffix[1:], path], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def measure() -> Iterator[Row]:
+    model, quiet = uavlit.load("field"), sparse()
+
+    def scan(path: Path) -> None:
+        list(uavlit.scan(path, RATE_HZ, datatype=path.suffix[1:], model=model))
+
+    def row(work: str, path: Path, count: int) -> Row:
+        ours, theirs = seconds(partial(scan, path), partial(_read_and_transform, path), budget_s=0.5)
+        return Row(work, count / ours / 1e6, "MS/s", "read + SciPy spectrogram", count / theirs / 1e6)
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for datatype in DATATYPES:
+            first = row(f"scan, sparse, {datatype}", _stored(quiet, folder / f"sparse.{datatype}", 4), 4 * SAMPLES)
+            yield first
+        yield row("scan, busy, cf32", _stored(busy(), folder / "busy.cf32", 2), 2 * SAMPLES)
+        small_s = _command_seconds(_stored(quiet[: 2**17], folder / "small.cu8"))
+        yield Row(f"`uavlit scan`, a small file with start-up ({small_s:.2f} s)", 1 / small_s, "files/s")
+        rate = 40 * SAMPLES / _command_seconds(_stored(quiet, folder / "long.cu8", 40)) / 1e6
+        yield Row("`uavlit scan`, sparse, 8 s of cu8 with start-up", rate, "MS/s", first.baseline, first.baseline_rate)
+
+
+def stream(gibibytes: float) -> None:
+    """Print the rate and the peak memory of scanning so much cf32 from a pipe."""
+    block = sparse().tobytes()
+    repeats, start = max(round(gibibytes * 2**30 / len(block)), 1), time.perf_counter()
+    with subprocess.Popen([*SCAN, "--datatype", "cf32", "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as scan:
+        assert scan.stdin
+        for _ in range(repeats):
+            scan.stdin.write(block)
+        scan.stdin.close()
+        _, status, usage = os.wait4(scan.pid, 0)
+    if status:
+        sys.exit("the scan failed")
+    rate = repeats * SAMPLES / (time.perf_counter() - start) / 1e6
+    print(f"{repeats * len(block) / 2**30:.1f} GiB at {rate:.1f} MS/s, in at most {usage.ru_maxrss / 1024:.0f} MiB")
+
+
+if __name__ == "__main__":
+    stream(float(sys.argv[1]) if len(sys.argv) > 1 else 10)
