@@ -19,7 +19,7 @@ def test_m2m4_measures_a_constant_envelope():
 
 def test_m2m4_needs_blocks_once_every_hop_fades():
     received, _ = records(fading="hop")
-    assert (m2m4(received, block=256) - SNRS_DB).abs().mean() < 1
+    assert (m2m4(received, block=16) - SNRS_DB).abs().mean() < 0.2
     assert (m2m4(received, block=50_176) - SNRS_DB).abs().mean() > 3
 
 

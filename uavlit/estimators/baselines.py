@@ -8,18 +8,18 @@ import torch
 from torch import Tensor
 
 from uavlit.estimators.blocks import as_complex
-from uavlit.signals.channel import mean_power
+from uavlit.signals.channel import instant_power, mean_power
 
 _NARROWEST_BAND = 8  # bins
 
 
 def m2m4(records: Tensor, block: int) -> Tensor:
-    """For a constant envelope in Gaussian noise, the signal's power is √(2·M2² − M4) in each block."""
-    power = _blocks(records, block).abs().square()
-    count, second, fourth = power.shape[2], power.mean(2), power.square().mean(2)
-    second_squared = (count * second.square() - fourth) / (count - 1)  # without the bias of squaring a mean
-    signal = (2 * second_squared - fourth).clamp(min=0).sqrt().mean(1)
-    return _decibels(signal, second.mean(1) - signal)
+    """For a constant envelope in Gaussian noise N, M4 − M2² = 2·M2·N − N² in each block. That is linear in the
+    signal's power, so its mean over the blocks holds under any fading, and gives that power as √(2·M2² − M4)."""
+    power = instant_power(_blocks(records, block))
+    second, spread = power.mean((1, 2)), power.var(2).mean(1)
+    signal = (second.square() - spread).clamp(min=0).sqrt()
+    return _decibels(signal, second - signal)
 
 
 def adaptive_spectrum_sensing(records: Tensor, block: int, significance: float) -> Tensor:

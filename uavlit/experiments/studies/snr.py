@@ -77,7 +77,7 @@ class SnrStudies:
 
     def _tuned_baselines(self, data: HoppingData, device: torch.device, report: Report) -> dict[str, Estimator]:
         """Each baseline with the settings that serve it best on validation records."""
-        blocks = [256, 512, 1024, 4096, data.link.samples]
+        blocks = [16, 64, 256, 512, 1024, 4096, data.link.samples]
         choices = {
             "M2M4": [partial(m2m4, block=block) for block in blocks],
             "ASS": [
