@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"timing"})
+NAMES = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"timing", "peers"})
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,14 @@ def one_core() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+def configured(key: str, *overrides: str) -> Any:
+    """The part that `train.py OVERRIDES...` would make for `key`."""
+    import hydra
+
+    from uavlit.experiments.mistakes import build
+    from uavlit.experiments.overrides import CONF
+
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        return build(hydra.compose("train", list(overrides)), key)

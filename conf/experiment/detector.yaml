@@ -4,7 +4,8 @@ dataset:
   train_size: 2048000
   val_size: 16384
   batch_size: 2048
-  snrs_db: [-18, -14, -12, -10, -10, -8, -8, -6, -6, -4, -4, -2, 0, 0, 2, 4, 6, 8, 10, 14, 20, 35]
+  # At -40 dB it learns that noise alone holds nothing.
+  snrs_db: [-40, -18, -14, -12, -10, -10, -8, -8, -6, -6, -4, -4, -2, 0, 0, 2, 4, 6, 8, 10, 14, 20, 35]
   scenes:
     power_spread_db: 1.0 # so that it does not count on exactly equal powers
 task:

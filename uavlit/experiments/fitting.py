@@ -1,6 +1,8 @@
 """Training one model in one folder, from the start or from where it stopped."""
 
 import io
+import logging
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,7 @@ class Fit:
         self.task.about = describe(self.task.task, resolved["task"]["model"], recipe.dataset_name, resolved["dataset"])
         # `best` is written before `last`, so that a kill between the two repeats the epoch and loses neither.
         callbacks: list[Callback] = [
+            _Quiet(),
             ModelCheckpoint(
                 folder, "best", "val/score", mode="max", save_weights_only=True, enable_version_counter=False
             ),
@@ -55,6 +58,8 @@ class Fit:
     def run(self) -> float:
         """Train to the end, and return the best validation score."""
         last = self.folder / "last.ckpt"
+        if last.exists():
+            read_checkpoint(last)  # a damaged or foreign one is refused by name
         try:
             self.trainer.fit(self.task, self.data, ckpt_path=last if last.exists() else None, weights_only=True)
         except SystemExit as error:  # how Lightning ends on Ctrl-C and SIGTERM
@@ -86,13 +91,28 @@ def _trainer(make: Any, callbacks: list[Callback], loggers: list[Logger], folder
     return trainer
 
 
+def quieten() -> None:
+    """Lightning's advice on workers, folders and services does not apply to these runs."""
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    advice = "does not have many workers|exists and is not empty|smaller than the logging interval|LeafSpec|no logger"
+    warnings.filterwarnings("ignore", f".*({advice})")
+
+
+class _Quiet(Callback):
+    """For the processes that DDP spawns, which start with Python's own filters."""
+
+    def setup(self, *_: Any, **__: Any) -> None:
+        quieten()
+
+
 class _Progress(RichProgressBar):
     def get_metrics(self, *arguments: Any) -> dict[str, Any]:
         return {name: value for name, value in super().get_metrics(*arguments).items() if name != "v_num"}
 
 
 class _WholeCheckpoints(TorchCheckpointIO):
-    """A failed write leaves the last good checkpoint whole, and a bad file is refused by name."""
+    """A failed write leaves the last good checkpoint whole."""
 
     def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
         content = io.BytesIO()  # torch would hide a full disk behind an error of its own
@@ -100,6 +120,3 @@ class _WholeCheckpoints(TorchCheckpointIO):
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as scratch:
             scratch.write_bytes(content.getbuffer())
-
-    def load_checkpoint(self, path: Any, *_: Any, **__: Any) -> dict[str, Any]:
-        return read_checkpoint(Path(path))

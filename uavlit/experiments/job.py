@@ -1,10 +1,8 @@
 """One job of `train` or `evaluate`: get the models, run the studies, keep the results."""
 
 import json
-import logging
 import shutil
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +17,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from uavlit.errors import UserError
 from uavlit.experiments.evaluation import adopt_checkpoint
-from uavlit.experiments.fitting import Fit
+from uavlit.experiments.fitting import Fit, quieten
 from uavlit.experiments.mistakes import build
 from uavlit.experiments.pairing import check_pairing, task_of
 from uavlit.experiments.tracking import log_report, tracked
@@ -32,7 +30,7 @@ from uavlit.storage import atomic_write, write_text
 
 def run_job(config: DictConfig) -> float | None:
     """Finish the job, unless its folder shows that it is finished. Returns the validation score, for sweepers."""
-    _quieten()
+    quieten()
     job = _Evaluation(config) if "checkpoint" in config else _Training(config)
     if rank_zero_only.rank > 0:  # a process that torchrun or srun started only helps to train
         job.checkpoints([])
@@ -56,9 +54,9 @@ class _Job:
         self.folder = Path(HydraConfig.get().runtime.output_dir)
         self.report = Report(self.folder)
         self.data = build(config, "dataset", seed=config.seed)
-        self.studies = build(config, "studies")
+        self.studies = build(config, "studies") if config.get("studies") else None
         self.rule = build(config, "fusion") if config.get("fusion") else None
-        self.fusion_studies = build(config, "fusion_studies") if self.rule else None
+        self.fusion_studies = build(config, "fusion_studies") if self.rule and self.studies else None
         self.device = _device(config.device)
 
     def checkpoints(self, loggers: list[Logger]) -> list[Path]:
@@ -67,9 +65,10 @@ class _Job:
 
     def finish(self, loggers: list[Logger]) -> None:
         models = [load_model(path).to(self.device) for path in self.checkpoints(loggers)]
-        print("Running the studies on test data", file=sys.stderr)
         with torch.no_grad():
-            self.studies(models[0], self.data, self.report)
+            if self.studies:
+                print("Running the studies on test data", file=sys.stderr)
+                self.studies(models[0], self.data, self.report)
             if self.fusion_studies:
                 self.fusion_studies(self.rule, models, self.data, self.report)
         log_report(self.report, loggers)
@@ -132,7 +131,8 @@ def _claim(folder: Path, config: DictConfig) -> Iterator[None]:
                 raise UserError(f"{folder} holds a run that differs in {', '.join(differing)}: choose another run_dir")
         elif any(path.name[0] != "." and path.suffix not in (".log", ".out") for path in folder.iterdir()):
             raise UserError(f"{folder} holds other files: choose an empty or new run_dir")
-        write_text(saved, OmegaConf.to_yaml(config, resolve=True))
+        else:
+            write_text(saved, OmegaConf.to_yaml(config, resolve=True))
         yield
 
 
@@ -147,11 +147,3 @@ def _device(name: str) -> torch.device:
     if name not in ("auto", *devices):
         raise UserError(f"device={name}: choose from auto, {', '.join(devices)}")
     return torch.device(devices[-1] if name == "auto" else name)
-
-
-def _quieten() -> None:
-    """Lightning's advice on workers, folders and services does not apply to these runs."""
-    for name in ("lightning.pytorch", "lightning.fabric"):
-        logging.getLogger(name).setLevel(logging.WARNING)
-    advice = "does not have many workers|exists and is not empty|smaller than the logging interval|LeafSpec|no logger"
-    warnings.filterwarnings("ignore", f".*({advice})")

@@ -17,13 +17,13 @@ from omegaconf import DictConfig, OmegaConf
 from uavlit.errors import UserError
 from uavlit.experiments.evaluation import defaults_for
 from uavlit.experiments.mistakes import explained
-from uavlit.experiments.overrides import CONF, first_value, with_overrides, with_path_quoted
+from uavlit.experiments.overrides import CONF, first_value, in_hydras_grammar, with_overrides
 
 
 def launch(program: str, arguments: list[str]) -> None:
     """Run `train` or `evaluate` with Hydra's command-line arguments."""
     sweeping = bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
-    arguments = [with_path_quoted(argument, sweeping) for argument in arguments]
+    arguments = [in_hydras_grammar(argument, sweeping) for argument in arguments]
     if not any(argument.startswith("run_dir=") for argument in arguments):
         folder = _sweep_folder(program, arguments) if sweeping else _new_folder(program)
         arguments = with_overrides(arguments, f"run_dir='{folder}'")

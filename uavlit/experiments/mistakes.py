@@ -29,6 +29,10 @@ def explained(program: str, arguments: list[str]) -> Iterator[None]:
         if unknown and (known := _siblings(unknown[1], program, arguments)):
             raise UserError(f"there is no key {unknown[1]}; choose from {', '.join(known)}") from error
         raise UserError(" ".join(str(error).split())) from error
+    except ValueError as error:
+        if not str(error).startswith("Config group override"):
+            raise
+        raise UserError("a config group takes the name of one of its options: --help lists them") from error
 
 
 def build(config: DictConfig, key: str, **arguments: Any) -> Any:

@@ -8,6 +8,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.with_name("conf")  # in a wheel, or in a checkout
 _PATH_KEYS = ("run_dir", "checkpoint", "start_from", "dataset.path")
+_OPTIONAL_GROUPS = ("fusion", "pretraining", "studies", "logger")
 
 
 def first_value(key: str, arguments: list[str]) -> str:
@@ -23,9 +24,11 @@ def with_overrides(arguments: list[str], *overrides: str) -> list[str]:
     return [*arguments[:first], *overrides, *arguments[first:]]
 
 
-def with_path_quoted(argument: str, sweeping: bool) -> str:
-    """Hydra's grammar rejects many characters that are usual in paths, unless they are quoted."""
+def in_hydras_grammar(argument: str, sweeping: bool) -> str:
+    """Hydra rejects `null` for a group, and many characters that are usual in paths unless they are quoted."""
     key, _, value = argument.partition("=")
+    if key in _OPTIONAL_GROUPS and value == "null":
+        return f"~{key}"
     if key not in _PATH_KEYS or value.startswith(("'", '"')) or value in ("", "null"):
         return argument
     paths = value.split(",") if sweeping and key != "run_dir" else [value]

@@ -32,6 +32,5 @@ def task_of(node: DictConfig) -> str:
 
 
 def _task_in(file: object) -> str | None:
-
     assert isinstance(file, DictConfig)
     return task_of(file) if "_target_" in file else None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from lightning.pytorch.loggers import Logger, TensorBoardLogger, WandbLogger
+from lightning.pytorch.loggers import CSVLogger, Logger, TensorBoardLogger, WandbLogger
 from matplotlib.image import imread
 from omegaconf import DictConfig, OmegaConf
 
@@ -32,6 +32,8 @@ def tracked(config: DictConfig) -> Iterator[list[Logger]]:
 
 def log_report(report: Report, loggers: list[Logger]) -> None:
     for logger in loggers:
+        if isinstance(logger, CSVLogger):
+            continue  # metrics.json lies beside it, and under DDP another process has written its columns
         logger.log_metrics({f"test/{name}": value for name, value in report.headline.items()})
         for figure in report.figures:
             if isinstance(logger, WandbLogger):

@@ -1,0 +1,68 @@
+import pytest
+import torch
+
+from uavlit.loading import SHIPPED
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("train backbone=cnnn", ["cnnn", "complex_conv"]),
+        ("train backbone=3", ["name", "--help"]),
+        ("train bakbone=cnn", ["bakbone", "backbone"]),
+        ("train backbone=cnn backbone.stage=[[4]]", ["backbone.stage;", "backbone.stages"]),
+        ("train -m seed=0,1 trainer.max_epoch=1", ["trainer.max_epoch;", "trainer.max_epochs"]),
+        ("train +head.depth=2", ["head.depth"]),
+        ("train backbone.width=-1", ["backbone.width=-1", "2"]),
+        ("train head=paper head.hidden=0", ["head.hidden=0", "greater than 0"]),
+        ("train dataset.batch_size=0", ["dataset.batch_size=0"]),
+        ("train dataset.scenes.carrier=[0.3,0.7]", ["dataset.scenes.carrier", "0.5"]),
+        ("train task.learning_rate=fast", ["task.learning_rate=fast"]),
+        ("train trainer.max_epochs=0", ["trainer.max_epochs=0"]),
+        ("train trainer.precision=8", ["8", "bf16-mixed"]),
+        ("train trainer.devices=2 device=cpu", ["trainer=ddp"]),
+        ("train seed=-1", ["seed=-1"]),
+        ("train device=tpu", ["tpu", "cpu"]),
+        ("train start_from=nowhere", ["nowhere", "detector"]),
+        ("train start_from=detector backbone=cnn", ["do not fit"]),
+        ("train backbone=tp_cnn", ["task=snr", "cldnn"]),
+        ("train task=snr backbone=cnn", ["task=detection", "tp_cnn"]),
+        ("train task=snr head=paper", ["head=paper"]),
+        ("train task=snr fusion=vote", ["fusion=vote"]),
+        ("train dataset=field", ["task=field", "multi_signal"]),
+        ("train fusion=vote fusion.threshold=7", ["fusion.threshold=7", "fusion.nodes=6"]),
+        ("train seed=0,1", ["multirun"]),
+        ("evaluate", ["checkpoint="]),
+        ("evaluate checkpoint=nowhere", ["nowhere", "detector"]),
+        ("evaluate checkpoint=detector backbone=cnn", ["backbone", "checkpoint"]),
+        ("evaluate checkpoint=detector task=snr", ["task=snr"]),
+        ("evaluate checkpoint=detector dataset=hopping", ["multi_signal"]),
+    ],
+)
+def test_a_mistake_stops_before_training_with_one_line_that_names_it(cli, tmp_path, monkeypatch, command, words):
+    monkeypatch.chdir(tmp_path)
+    result = cli(*command.split())
+    assert result.status == 1
+    assert result.err.count("\n") == 1
+    assert all(word in result.err for word in words), result.err
+    assert not list(tmp_path.rglob("*.ckpt"))
+
+
+def test_help_lists_the_groups(cli):
+    assert "backbone: cldnn, cnn" in cli("train", "--help").out
+
+
+def test_evaluate_takes_only_plain_values_from_a_checkpoint(cli, tmp_path):
+    checkpoint = torch.load(SHIPPED / "detector.ckpt", weights_only=True)
+    stored = checkpoint["uavlit"]["dataset"]
+    stored["_target_"] = "os.mkdir"
+    stored["snrs_db"] = [{"_target_": "os.mkdir", "path": str(tmp_path / "ran")}]
+    stored["val_size"] = "${oc.env:HOME}"
+    stored["scenes"]["max_signals"] = 2
+    torch.save(checkpoint, tmp_path / "odd.ckpt")
+    assert (
+        cli("evaluate", f"checkpoint={tmp_path / 'odd.ckpt'}", "studies=null", f"run_dir={tmp_path / 'run'}").status
+        == 0
+    )
+    assert "max_signals: 2" in (tmp_path / "run/config.yaml").read_text()
+    assert not (tmp_path / "ran").exists()
