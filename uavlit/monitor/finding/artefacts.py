@@ -1,10 +1,12 @@
 """What a receiver makes of strong signals: images, sidebands, clipping products, and a floor that moves."""
 
+from itertools import compress
+
 import numpy as np
 
 from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.floor import Floor
-from uavlit.monitor.finding.packets import Find
+from uavlit.monitor.finding.packets import RECEIVERS_OWN, Find
 from uavlit.monitor.finding.spectrogram import BINS, ROW, Spectrogram, bin_at
 from uavlit.monitor.finding.steady import STRONGEST_SPUR
 
@@ -14,25 +16,30 @@ TWIN_RATIO = 10**1.2
 CLIPPING_RATIO = 10**0.6
 
 
-def is_doubtful(find: Find, floor: Floor) -> bool:
-    """Whether only a classifier can tell this from a step in the receiver's gain, a wandering spur or a click."""
+def doubts(find: Find, floor: Floor, spectrogram: Spectrogram) -> frozenset[str]:
+    """The labels under which a find is a step in the receiver's gain, a wandering spur or offset, or a click."""
     band = find.band
     bins = slice(bin_at(band.low), bin_at(band.high) + 1)
     steady = float((floor.steady[bins] - floor.noise[bins]).sum()) / BINS
     faint = band.power < STRONGEST_SPUR * float(floor.noise[bins].mean()) / BINS or band.power < 10 * band.noise
-    return faint and (band.width > 0.25 or find.length < 4 * ROW or band.power < 4 * steady)
+    is_offset = max(-band.low, band.high) < 2 / BINS and band.power < 4 * abs(spectrogram.dc_offset) ** 2
+    if is_offset or (faint and (band.width > 0.25 or find.length < 4 * ROW or band.power < 4 * steady)):
+        return RECEIVERS_OWN
+    return frozenset()
 
 
 def without_copies(finds: list[Find], spectrogram: Spectrogram) -> list[Find]:
     """Leave out what the receiver made of other signals."""
-    kept: list[Find] = []
-    for find in sorted(finds, key=lambda find: -find.band.power):
-        overlapping = [source for source in kept if source.start < find.stop and find.start < source.stop]
+    finds = sorted(finds, key=lambda find: -find.band.power)
+    starts, stops = np.array([(find.start, find.stop) for find in finds]).reshape(-1, 2).T
+    kept = np.zeros(len(finds), bool)
+    for index, find in enumerate(finds):
+        overlapping = [finds[source] for source in (kept & (starts < find.stop) & (find.start < stops)).nonzero()[0]]
         # A strong signal squeezes the DC offset, which then looks like a signal of its own.
         is_offset = max(-find.band.low, find.band.high) < 2 / BINS and find.band.power < abs(spectrogram.dc_offset) ** 2
         if not (overlapping and is_offset) and not any(_is_copy(find, one, spectrogram.samples) for one in overlapping):
-            kept.append(find)
-    return kept
+            kept[index] = True
+    return list(compress(finds, kept))
 
 
 def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
@@ -47,7 +54,7 @@ def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
         return True
     starts_with = source.start > 0 and find.start < source.start + slack
     stops_with = source.stop < len(samples) and find.stop > source.stop - slack
-    is_click = find.length < 4 * ROW and find.band.width * find.length < 100
+    is_click = find.length < 4 * ROW and (find.band.width * find.length < 100 or _distance(find.band, source.band) < 0.02)
     is_splatter = find.band.low < source.band.low and source.band.high < find.band.high
     is_faint = find.band.power < 10 * find.band.noise
     is_side_lobe = find.length > source.length - slack and _distance(find.band, source.band) < source.band.width / 2

@@ -59,11 +59,11 @@ def measure_band(zoom: Zoom, floor: Floor) -> Band:
     steady = np.interp(edges[1:], _BIN_NUMBERS, floor.steady) * (cell / BINS)
     first, last = _occupied(spectrum / steady)
     excess, edges = (spectrum - steady)[first:last], edges[first : last + 1]
-    lowest, highest, lower, upper = _quantiles(excess, edges, np.array([0.005, 0.995, 0.2, 0.8]))
+    lowest, highest, lower, upper = _quantiles(excess, edges, np.array([0.005, 0.995, 0.12, 0.88]))
     inner = _quantiles(_without_carrier(excess) if len(spectrum) >= 256 else excess, edges, _SHARES)
     low, high = max(lowest, 2 * inner[0] - inner[1]), min(highest, 2 * inner[3] - inner[2])
     centre, width = (low + high) / 2, max(high - low, 2 * cell)
-    core = min(max(3 * (inner[2] - inner[1]), width / 2), width * 1.5, max(12 * (upper - lower), 4))
+    core = min(max(3 * (inner[2] - inner[1]), width / 2), width * 1.5, max(8 * (upper - lower), 4))
     centre = min(max(centre, 0), BINS)
     low, high = max(frequency(centre - width / 2), -0.5), min(frequency(centre + width / 2), 0.5)
     noise = float(floor.noise[bin_at(low) : bin_at(high) + 1].mean()) * (high - low)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from uavlit.monitor.finding.floor import Floor
-from uavlit.monitor.finding.spectrogram import BINS, Box, Spectrogram, Zoom
+from uavlit.monitor.finding.profiles import mean_weights
+from uavlit.monitor.finding.spectrogram import Box, Spectrogram, Zoom
 
 
 class Canvas:
@@ -17,14 +18,16 @@ class Canvas:
         self.spurs = floor.steady > 2 * floor.noise
         self.level = spectrogram.power
         self.level *= 1 / floor.steady
-        constant = self.level[:, :: BINS // 15].max(1) < 1e-4  # what such rows show at 0 Hz is no signal
-        self.level[constant, BINS // 2 - 1 : BINS // 2 + 2] = 0
         self.taken = np.zeros(self.level.shape, bool)
+        self.explained: list[Box] = []
         self.rows = len(self.level)
+        self._spectra: dict[tuple[int, int], np.ndarray] = {}
 
     def take(self, box: Box) -> None:
         self.level[box.rows, box.bins] = 1
         self.taken[box.rows, box.bins] = True
+        self.explained.append(box)
+        self._spectra.clear()
 
     def give_back(self, box: Box) -> None:
         """Let `zoom` see a box again."""
@@ -34,10 +37,12 @@ class Canvas:
         return self.spectrogram.zoom(box, self.taken)
 
     def spectrum(self, start: int, stop: int) -> np.ndarray:
-        """The mean excess over the floor in each bin, `[BINS]`."""
-        cells = self.level[max(start, 0) : max(stop, 0)]
-        return np.full(len(cells), 1 / max(len(cells), 1), np.float32) @ cells - (len(cells) > 0)
+        """The mean excess over the floor in each bin, `[BINS]`, which is not to be changed."""
+        if (start, stop) not in self._spectra:
+            cells = self.level[max(start, 0) : max(stop, 0)]
+            self._spectra[start, stop] = mean_weights(len(cells)) @ cells - (len(cells) > 0)
+        return self._spectra[start, stop]
 
     def envelope(self, box: Box) -> np.ndarray:
         """The mean excess over the floor in each row of a box."""
-        return self.level[box.rows, box.bins] @ np.full(box.width, 1 / box.width, np.float32) - 1
+        return self.level[box.rows, box.bins] @ mean_weights(box.width) - 1

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from uavlit.monitor.finding.profiles import looks, noise_peak, smooth
-from uavlit.monitor.finding.spectrogram import BINS
+from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth
+from uavlit.monitor.finding.spectrogram import BINS, Spectrogram
 
 MOST_SPELLS = 256
 WIDEST_BUMP = 141  # bins; anything steady that is wider counts as the receiver's passband
 STOPBAND = 1e-4  # below the passband, in a recording that was filtered
 DYNAMIC_RANGE = 1e-10
+NARROWEST_PASSBAND = 32  # bins
+LULL = 32  # samples
+MOST_LULLS = 4096
 
 
 @dataclass(frozen=True)
@@ -23,17 +26,29 @@ class Floor:
     error: float  # the relative standard deviation of `steady`
 
 
-def estimate_floor(power: np.ndarray) -> Floor:
-    """The floor under `power[rows, BINS]`, which must not be all zero."""
-    length = int(np.clip(len(power) // 32, 1, 8))
-    spells = power[: len(power) // length * length].reshape(-1, length, BINS)
-    floor = _floor_of(_undistorted(spells[:: -(-len(spells) // MOST_SPELLS)].mean(1)), length)
-    # Packets that fill the band and nearly all the time leave the true floor in a few rows only.
-    total = power @ (1 / (BINS * floor.steady))
-    lulls = power[(total < 0.3) & (total > 1e-6)][:MOST_SPELLS]
-    if len(lulls) >= 8 and lulls.sum(1).mean() < floor.steady.sum() / 2 and np.median(lulls / floor.steady) < 0.15:
-        return _floor_of(lulls, 1)
-    return floor
+def estimate_floor(spectrogram: Spectrogram) -> Floor:
+    """The floor under a spectrogram, which must have a live row."""
+    rows = spectrogram.live.nonzero()[0]
+    length = int(np.clip(len(rows) // 32, 1, 8))
+    spells = rows[: len(rows) // length * length].reshape(-1, length)
+    floor = _floor_of(_unsqueezed(spectrogram.power[spells[:: -(-len(spells) // MOST_SPELLS)]].mean(1)), length)
+    return _floor_in_lulls(spectrogram, floor) or floor
+
+
+def _floor_in_lulls(spectrogram: Spectrogram, floor: Floor) -> Floor | None:
+    """Packets that fill the band and nearly all the time leave the true floor only in gaps shorter than a row."""
+    blocks = spectrogram.samples[: len(spectrogram.samples) // LULL * LULL].reshape(-1, LULL)
+    blocks = blocks[:: -(-len(blocks) // MOST_LULLS)] - np.complex64(spectrogram.dc_offset)
+    level = floor.noise / floor.noise.mean()
+    depth = min(noise_peak(LULL / np.square(level).mean(), -5.5), 1 / 6)  # deeper than noise of this shape dips
+    quiet = np.einsum("ij,ij->i", *[blocks.view(np.float32)] * 2) < depth * LULL * floor.noise.mean()
+    quiet &= (blocks[:, 1:4] != blocks[:, :1]).any(1) & (blocks[:, -4:-1] != blocks[:, -1:]).any(1)
+    if len(runs(quiet)[0]) < 2:  # one alone may be a filter or a gain control that is settling
+        return None
+    window = np.hanning(LULL + 2)[1:-1]
+    spectrum = np.square(np.abs(np.fft.fft(blocks[quiet] * window, BINS))).mean(0) / (window @ window)
+    noise = np.minimum(smooth(np.fft.fftshift(spectrum), 16 + BINS // quiet.sum()), floor.noise).astype(np.float32)
+    return Floor(noise, noise, float(4 * quiet.sum()) ** -0.5)
 
 
 def _floor_of(spells: np.ndarray, length: int) -> Floor:
@@ -49,13 +64,8 @@ def _floor_of(spells: np.ndarray, length: int) -> Floor:
     return Floor(np.where(steady > noise * (1 + 3 * error), steady, noise), noise, error)
 
 
-def _undistorted(spells: np.ndarray) -> np.ndarray:
-    """Leave out spells in which the noise is missing: the samples are constant, or a strong burst has squeezed it."""
-    middle = np.sort(spells, axis=1)[:, BINS * 5 // 8]
-    live = middle > DYNAMIC_RANGE * 1e-2 * spells.max()
-    if not live.any():
-        return spells
-    spells = spells[live]
+def _unsqueezed(spells: np.ndarray) -> np.ndarray:
+    """Leave out the spells in which a strong burst has squeezed the noise."""
     quietest = spells.sum(1).argsort()[: len(spells) // 8 + 1]
     lows = np.sort(spells / (spells[quietest].mean(0) + 1e-30), axis=1)[:, BINS // 8 : BINS // 2].mean(1)
     return spells[lows >= 0.85 * np.median(lows[quietest])]
@@ -68,10 +78,22 @@ def _without_bumps(steady: np.ndarray, error: float) -> np.ndarray:
     under = np.where(level < passband * STOPBAND, passband, level)
     for extreme in (np.min, np.max):  # a morphological opening
         under = extreme(sliding_window_view(np.pad(under, WIDEST_BUMP // 2, "wrap"), WIDEST_BUMP), axis=1)
-    under = np.minimum(under, level)
+    under = _with_passband(np.minimum(under, level), level)
     clear = level < under * (1.6 + 3 * error)
     clear &= smooth(level > under * 4, 9) == 0  # nor the feet of a bump
     if not clear.any():
         return under.astype(np.float32)
     bins = np.arange(BINS)
     return np.interp(bins, bins[clear], level[clear]).astype(np.float32)
+
+
+def _with_passband(under: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """A flat top that is centred on 0 Hz is the noise that a channel filter has let through."""
+    low, high = run_at(BINS // 2, *runs(level > 4 * under))
+    if high - low < NARROWEST_PASSBAND or abs(low + high - BINS - 1) > 2 + (high - low) // 16:
+        return under
+    inside = level[low:high]
+    top = np.median(inside)
+    if ((top / 2 < inside) & (inside < 2 * top)).mean() < 0.55:
+        return under
+    return np.concatenate([under[:low], np.minimum(inside, top), under[high:]])

@@ -12,7 +12,8 @@ from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom
 
 LOBE_DEPTH = 1 / 20  # a band ends where the spectrum falls this far
 PULSE_DEPTH = 1 / 8  # and a pulse where the envelope does
-MOST_TURNS = 24
+MOST_JOINS = 12
+MOST_TURNS = 4
 
 
 @dataclass(frozen=True)
@@ -32,23 +33,29 @@ class Region:
 
 def grow(canvas: Canvas, seed: Box, longest_pause_rows: int) -> Region:
     """Settle on the pulse at the seed, then take in what belongs with it: further pulses, and other tones."""
-    box, pause, joined = seed, 0.0, None
     anchor = (seed.start + seed.stop) // 2
-    tried: set[Box] = set()
-    settled: set[Box] = set()
-    region = None
-    for _ in range(MOST_TURNS):
-        before = box
-        box, blur = _fit_rows(canvas, _fit_bins(canvas, box, joined), anchor, pause)
-        if box in settled or (region and _alike(box, region.box)):
+    box, blur, clearance = _settle(canvas, seed, None, anchor, 0)
+    for _ in range(MOST_JOINS):
+        region = zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
+        pause = min(region.band.pause / ROW, longest_pause_rows)
+        wider = partner(canvas, box) or successor(canvas, box, region.band, blur)
+        if not wider and clearance > pause:
             break
-        if box in tried or _alike(box, before):
-            settled.add(box)
-            region = zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
-            pause = min(region.band.pause / ROW, longest_pause_rows)
-            box = joined = partner(canvas, box) or successor(canvas, box, region.band, blur) or box
-        tried.add(box)
-    return region if region and _alike(box, region.box) else zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
+        box, blur, clearance = _settle(canvas, wider or box, wider or box, anchor, pause)
+        if _alike(box, region.box):
+            break
+    return region
+
+
+def _settle(canvas: Canvas, box: Box, joined: Box | None, anchor: int, pause: float) -> tuple[Box, int, int]:
+    """Fit bins and rows by turns until neither moves, for what `_fit_rows` gives."""
+    box = _fit_bins(canvas, box, joined)
+    for _ in range(MOST_TURNS):
+        fitted, blur, clearance = _fit_rows(canvas, box, anchor, pause)
+        box = fitted if fitted == box else _fit_bins(canvas, fitted, joined)
+        if _alike(box, fitted) and (blur == 1 or box is fitted):
+            break
+    return box, blur, clearance
 
 
 def zoom_in(canvas: Canvas, box: Box, extent: Box, blur: int) -> Region:
@@ -81,8 +88,11 @@ def _fit_bins(canvas: Canvas, box: Box, joined: Box | None) -> Box:
     return box.with_bins(min(low, joined.low), max(high, joined.high)) if joined else box.with_bins(low, high)
 
 
-def _fit_rows(canvas: Canvas, box: Box, anchor: int, pause: float) -> tuple[Box, int]:
-    """The train of pulses in the box's bins that holds the row `anchor`, and the rows that it took to see them."""
+def _fit_rows(canvas: Canvas, box: Box, anchor: int, pause: float) -> tuple[Box, int, int]:
+    """The train of pulses in the box's bins that holds the row `anchor`.
+
+    With it come the rows that it took to see a pulse, and the rows on either side that are known to hold no other.
+    """
     inside = canvas.envelope(box)
     level = max(typical(inside), 0.05)
     blur = 1
@@ -95,11 +105,16 @@ def _fit_rows(canvas: Canvas, box: Box, anchor: int, pause: float) -> tuple[Box,
     while True:
         view = box.padded(reach, 0)
         on, hidden = _presence(canvas, view, level, threshold, blur)
-        start, stop = (view.start + row for row in run_at(anchor - view.start, *runs(on, bridged, ~hidden)))
+        start, stop = run_at(anchor - view.start, *runs(on, bridged, ~hidden))
         margin = bridged + blur + reach // 4
-        if (view.start == 0 or start - view.start > margin) and (view.stop >= canvas.rows or view.stop - stop > margin):
-            return Box(start, stop, box.low, box.high), blur
+        if (view.start == 0 or start > margin) and (view.stop >= canvas.rows or len(on) - stop > margin):
+            clearance = min(_silence(on[:start][::-1], hidden[:start][::-1]), _silence(on[stop:], hidden[stop:]))
+            return Box(view.start + start, view.start + stop, box.low, box.high), blur, clearance
         reach *= 4
+
+
+def _silence(on: np.ndarray, hidden: np.ndarray) -> int:
+    return np.count_nonzero(~hidden[: on.argmax() if on.any() else None])
 
 
 def _presence(canvas: Canvas, view: Box, level: float, threshold: float, blur: int) -> tuple[np.ndarray, np.ndarray]:

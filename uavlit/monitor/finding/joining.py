@@ -9,7 +9,7 @@ from uavlit.monitor.finding.spectrogram import ROW, Box
 
 MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
 BARE_PULSE = 12  # the largest time-bandwidth product of a pulse that carries no data of its own
-COMPARED_ROWS = 96
+COMPARED_CELLS = 640
 
 
 def partner(canvas: Canvas, box: Box) -> Box | None:
@@ -17,13 +17,13 @@ def partner(canvas: Canvas, box: Box) -> Box | None:
     whole = canvas.spectrum(box.start, box.stop)
     own, spectrum = whole[box.bins].sum(), whole.copy()
     spectrum[box.padded(0, 1).bins] = 0
-    if spectrum.max() < noise_peak(looks(box.length, 1), 4) - 0.9:
+    if spectrum.max() < noise_peak(looks(box.length, 1), 4) - 0.9 or spectrum.sum() < own / 20:
         return None
     around = np.minimum(canvas.spectrum(box.start - 24, box.start - 8), canvas.spectrum(box.stop + 8, box.stop + 24))
     spectrum[around > spectrum / 2] = 0
     for _ in range(2):
         other = _strongest_lobe(spectrum, box)
-        if spectrum[other.bins].sum() < own / 12:
+        if spectrum[other.bins].sum() < own / 20:
             break
         hull = box.hull(other)
         crowded = whole[hull.bins].sum() > 3 * (own + whole[other.bins].sum())
@@ -39,9 +39,9 @@ def successor(canvas: Canvas, box: Box, band: Band, blur: int) -> Box | None:
         return None
     look = blur + 1
     for inner, outer in ((box.stop - look - 1, box.stop), (box.start + 1, box.start - look)):
-        last = canvas.spectrum(max(inner, box.start), min(inner + look, box.stop))
+        last = canvas.spectrum(max(inner, box.start), min(inner + look, box.stop)).copy()
         own = last[box.bins].sum()
-        following = canvas.spectrum(outer, outer + look)
+        following = canvas.spectrum(outer, outer + look).copy()
         following[box.bins] = last[box.bins] = 0
         rise = following - last
         risen = (rise > max(rise.max() / 4, noise_peak(looks(look, 1), 4.5) - 1)).nonzero()[0]
@@ -72,14 +72,15 @@ def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
     if not len(busy):
         return False
     middle = box.start + int(busy[len(busy) // 2])
-    start, stop = max(box.start, middle - COMPARED_ROWS // 2), min(box.stop, middle + COMPARED_ROWS // 2)
+    reach = max(COMPARED_CELLS // (box.width + other.width), 8)
+    start, stop = max(box.start, middle - reach), min(box.stop, middle + reach)
     distance = abs(box.low + box.high - other.low - other.high) // 2
     envelopes = []
     for lobe in (box, other):
         # A margin lets through the keying, which may be too fast to show in the lobe's own width.
         wide = Box(start, stop, lobe.low, lobe.high).padded(0, max((distance - lobe.width) // 4, 1))
         zoom = canvas.zoom(wide)
-        power = zoom.power() - zoom.share_of(canvas.floor.steady)
+        power = zoom.power - zoom.share_of(canvas.floor.steady)
         envelopes.append(power / max(power.mean(), 1e-30))
     fine, coarse = sorted(envelopes, key=len, reverse=True)
     coarse = np.interp(np.arange(len(fine)) * len(coarse) / len(fine), np.arange(len(coarse)), coarse)

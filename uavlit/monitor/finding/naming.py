@@ -16,6 +16,7 @@ from uavlit.monitor.finding.spectrogram import BINS, ROW
 from uavlit.results import Emission, Excerpt
 
 LONGEST_EXCERPT = 2**21
+CONVINCING = 0.7  # the confidence that it takes to dispel a doubt
 TONE_WIDTH = 1 / 512  # cycles a sample; a tone has no width of its own to state its SNR in
 
 
@@ -34,7 +35,7 @@ class Named:
 
     @property
     def is_signal(self) -> bool:
-        return not (self.find.doubtful and self.label in ("TONE", "UNKNOWN"))
+        return not self.find.doubts or (self.label not in self.find.doubts and self.confidence > CONVINCING)
 
     def likeness(self, tail: Find, border: int) -> float:
         """How well `tail`, from the window that starts at sample `border`, fits as the rest of this, from 0 to 1."""

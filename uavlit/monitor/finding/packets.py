@@ -1,30 +1,33 @@
 """From a grown region to packets with sharp ends."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from uavlit.monitor.finding.bands import Band, measure_band
+from uavlit.monitor.finding.bands import LONGEST_PAUSE, Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.growing import Region
-from uavlit.monitor.finding.profiles import runs, smooth, typical
-from uavlit.monitor.finding.spectrogram import ROW, row_sample
+from uavlit.monitor.finding.profiles import pool, runs, smooth, typical
+from uavlit.monitor.finding.spectrogram import ROW, Zoom, row_sample
 
-SHORTEST_SPLIT = 96  # samples; a shorter silence is keying, not a pause between packets
+TILE_CYCLES = 10  # of time × bandwidth
+FEWEST_CYCLES = 40  # in a packet; with fewer it is one pulse of a packet
+RECEIVERS_OWN = frozenset({"TONE", "UNKNOWN"})  # what spurs, clicks and noise are called
 
 
 @dataclass(frozen=True)
 class Find:
     """A packet from sample `start` to `stop`.
 
-    `keyed_width` is its band's width should it be on-off keying. A `doubtful` one may be the receiver's own.
+    `keyed_width` is its band's width should it be on-off keying. Under a label in `doubts` it is no signal.
     """
 
     start: int
     stop: int
     band: Band
     keyed_width: float = 0.0
-    doubtful: bool = False
+    doubts: frozenset[str] = frozenset()
 
     @property
     def length(self) -> int:
@@ -35,36 +38,54 @@ class Find:
         return self.band.power * self.length
 
 
+def whole(canvas: Canvas, region: Region) -> Find:
+    """A region as one packet."""
+    return _sharpened(canvas, region.zoom, region.band, (2 * region.blur + 1) * ROW)
+
+
 def packets(canvas: Canvas, region: Region) -> list[Find]:
-    """The packets in a region: one, unless it is so wide that a pause between two can hide within a row."""
+    """The packets in a region that is so wide that a pause between two can hide within a row; none if it is one."""
     zoom, band = region.zoom, region.band
-    power = zoom.power()
-    noise = zoom.share_of(canvas.floor.steady)
+    if band.pause > 3 * ROW:
+        return []
+    tile = int(TILE_CYCLES / band.core / zoom.step) + 1
+    spans = _spans(pool(zoom.power[:, None], tile)[:, 0], zoom.share_of(canvas.floor.steady))
+    if len(spans) < 2:
+        return []
+    parts = [zoom.part(first * tile, last * tile) for first, last in spans]
+    finds = [_sharpened(canvas, part, measure_band(part, canvas.floor), 3 * tile * zoom.step) for part in parts]
+    return finds if np.median([find.length * find.band.core for find in finds]) > FEWEST_CYCLES else []
+
+
+def _spans(tiles: np.ndarray, noise: float) -> list[tuple[int, int]]:
+    """The tiles between pauses, if the signal is strong enough for these to show."""
+    level = typical(tiles - noise)
+    if level < 4 * noise:
+        return []
+    on = tiles > max(min(4 * noise, level / 2), level / 100)
+    starts, stops = runs(on, LONGEST_PAUSE / TILE_CYCLES)
+    if on.sum() > 0.93 * (stops - starts).sum():  # it is not keyed, so that a far shorter silence ends a packet
+        starts, stops = runs(on, 2)
+    return [(max(start - 1, 0), stop + 1) for start, stop in zip(starts, stops, strict=True) if stop - start > 4]
+
+
+def _sharpened(canvas: Canvas, zoom: Zoom, band: Band, slack: float) -> Find:
+    """Move each end inwards, by `slack` samples at most, to where the signal most likely begins."""
+    power, noise = zoom.power, zoom.share_of(canvas.floor.steady)
     snr = band.power / noise
-    threshold = max(noise * np.log1p(snr) * (1 + 1 / snr), band.power / 8)  # the likelihood ratio's, for two Gaussians
-    score = np.minimum(power * np.float32(1 / threshold), 30) - 1
-    spans, slack = [(0, len(power))], int((2 * region.blur + 1) * ROW / zoom.step)
-    if band.pause < 3 * ROW and snr > 4:
-        tile = int(max(band.pause, SHORTEST_SPLIT) / zoom.step / 4) + 1
-        tiles = power[: len(power) // tile * tile].reshape(-1, tile).mean(1)
-        starts, stops = runs(tiles > max(min(4 * noise, threshold), band.power / 50), 3)
-        split = [(max(start - 1, 0) * tile, (stop + 1) * tile) for start, stop in zip(starts, stops, strict=True)]
-        split = [(first, min(last, len(score))) for first, last in split if last - first > 5 * tile]
-        if len(split) > 1:
-            spans, slack = split, 3 * tile
-    finds = []
-    for span in spans:
-        first, last = _sharpened(score, *span, slack)
-        if len(spans) > 1:
-            own = measure_band(replace(zoom, samples=zoom.samples[first:last]), canvas.floor)
-        else:
-            own = band._replace(power=band.power * len(power) / (last - first))
-        keyed_width = _keyed_width(power[first:last], noise, own.width * zoom.step) / zoom.step
-        start, stop = (round(zoom.first + (index - 0.5) * zoom.step) for index in (first, last))
-        start = 0 if start < row_sample(0.5) else start
-        stop = len(canvas.spectrogram.samples) if stop > row_sample(canvas.rows - 1) else stop
-        finds.append(Find(start, max(stop, start + 1), own, keyed_width))
-    return finds
+    threshold = max(noise * math.log1p(snr) * (1 + 1 / snr), band.power / 8)  # the likelihood ratio's, for Gaussians
+    reach = min(int(slack / zoom.step), (len(power) - 1) // 2)
+
+    def silence(inward: np.ndarray) -> int:
+        score = np.minimum(inward[:reach] * (1 / threshold), 30) - 1
+        return int(np.concatenate([[0], score.cumsum()]).argmin())
+
+    first, last = silence(power), len(power) - silence(power[::-1])
+    start, stop = (round(zoom.first + (index - 0.5) * zoom.step) for index in (first, last))
+    start = 0 if start < row_sample(0.5) else start
+    stop = len(canvas.spectrogram.samples) if stop > row_sample(canvas.rows - 1) else stop
+    keyed_width = _keyed_width(power[first:last], noise, band.width * zoom.step) / zoom.step
+    return Find(start, max(stop, start + 1), band._replace(power=band.power * len(power) / (last - first)), keyed_width)
 
 
 def _keyed_width(power: np.ndarray, noise: float, width: float) -> float:
@@ -86,13 +107,3 @@ def _common_short(lengths: np.ndarray) -> int:
     lengths = np.sort(lengths)
     total = lengths.cumsum()
     return int(lengths[total.searchsorted(total[-1] / 12)])
-
-
-def _sharpened(score: np.ndarray, first: int, last: int, slack: int) -> tuple[int, int]:
-    """Move each end inwards, by `slack` at most, to where the score most likely turns positive."""
-    reach = min(slack, (last - first - 1) // 2)
-
-    def silence(inward: np.ndarray) -> int:
-        return int(np.concatenate([[0], inward.cumsum()]).argmin())
-
-    return first + silence(score[first : first + reach]), last - silence(score[last - reach : last][::-1])

@@ -1,5 +1,7 @@
 """Small tools for profiles of power along time or frequency."""
 
+from functools import lru_cache
+
 import numpy as np
 
 
@@ -11,6 +13,12 @@ def looks(rows: float, bins: float) -> float:
 def noise_peak(count: float, sigmas: float) -> float:
     """What the mean of `count` noise powers exceeds as rarely as a Gaussian does `sigmas` (Wilson-Hilferty)."""
     return (1 - 1 / (9 * count) + sigmas / (3 * count**0.5)) ** 3
+
+
+@lru_cache(maxsize=512)
+def mean_weights(count: int) -> np.ndarray:
+    """A product with these takes a mean, many times faster than `mean` does along an axis."""
+    return np.full(count, 1 / max(count, 1), np.float32)
 
 
 def smooth(profile: np.ndarray, length: int) -> np.ndarray:
@@ -51,7 +59,7 @@ def run_at(point: int, starts: np.ndarray, stops: np.ndarray) -> tuple[int, int]
     """The run that holds a point or lies nearest to it; the point alone if there are no runs."""
     if not len(starts):
         return point, point + 1
-    nearest = np.maximum(starts - point, point + 1 - stops).argmin()
+    nearest = np.maximum(starts - point, point + 1 - stops).argmin() if len(starts) > 1 else 0
     return int(starts[nearest]), int(stops[nearest])
 
 
@@ -72,9 +80,7 @@ def typical(excess: np.ndarray) -> float:
 def pool(cells: np.ndarray, rows: int, bins: int = 1) -> np.ndarray:
     """Means over tiles of `rows` × `bins` cells. Rows left over at the end are dropped."""
     if rows > 1:
-        cells = np.full(rows, 1 / rows, np.float32) @ cells[: len(cells) // rows * rows].reshape(
-            -1, rows, cells.shape[1]
-        )
+        cells = mean_weights(rows) @ cells[: len(cells) // rows * rows].reshape(-1, rows, cells.shape[1])
     if bins > 1:
-        cells = (cells.reshape(-1, bins) @ np.full(bins, 1 / bins, np.float32)).reshape(-1, cells.shape[1] // bins)
+        cells = (cells.reshape(-1, bins) @ mean_weights(bins)).reshape(-1, cells.shape[1] // bins)
     return cells

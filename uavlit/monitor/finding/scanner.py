@@ -16,7 +16,6 @@ from uavlit.results import Emission
 WINDOW_S = 2.0
 SHORTEST_WINDOW, LONGEST_WINDOW = 2**17, 2**22
 FEWEST_SAMPLES = 5 * ROW
-LONGEST_PAUSE_S = 0.1
 LONGEST_EMISSION_S = 20.0  # a longer one is reported in parts, or a live stream would never tell of it
 
 
@@ -82,8 +81,11 @@ class Scanner:
 
     def _search(self) -> list[Find]:
         self._spectrogram.transform(self._window[: self._filled])
-        finds = search(self._spectrogram, min(int(LONGEST_PAUSE_S * self.sample_rate_hz), self._overlap // 2))
+        finds = search(self._spectrogram, self.sample_rate_hz, self._overlap, self._is_signal)
         return [replace(find, start=find.start + self._first, stop=find.stop + self._first) for find in finds]
+
+    def _is_signal(self, find: Find) -> bool:
+        return name([find], self.model, self._window, 0)[0].is_signal
 
     def _name(self, finds: list[Find]) -> list[Named]:
         return name(finds, self.model, self._window, self._first)

@@ -1,46 +1,56 @@
 """All the packets in one window of samples: take the strongest, explain away its by-products, and look again."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from uavlit.monitor.finding.artefacts import is_doubtful, without_copies
+from uavlit.monitor.finding.artefacts import doubts, without_copies
+from uavlit.monitor.finding.bands import measure_band
 from uavlit.monitor.finding.canvas import Canvas
+from uavlit.monitor.finding.cells import cells
 from uavlit.monitor.finding.floor import estimate_floor
-from uavlit.monitor.finding.growing import Region, grow, zoom_in
-from uavlit.monitor.finding.merging import belong_together, is_fringe
-from uavlit.monitor.finding.packets import Find, packets
+from uavlit.monitor.finding.growing import Region, grow
+from uavlit.monitor.finding.merging import Regions
+from uavlit.monitor.finding.packets import Find, packets, whole
 from uavlit.monitor.finding.seeds import seeds
-from uavlit.monitor.finding.spectrogram import ROW, Box, Spectrogram
+from uavlit.monitor.finding.spectrogram import ROW, Spectrogram
 from uavlit.monitor.finding.steady import plateau, without_steady_signals
 
 FAINTEST = 0.15  # signal to noise; a seed that grows into less has found nothing
+LONGEST_PAUSE_S = 0.1
 
 
-def search(spectrogram: Spectrogram, longest_pause: int) -> list[Find]:
-    """The packets in a spectrogram, which is used up. Pulses over `longest_pause` samples apart are never joined."""
-    floor = estimate_floor(spectrogram.power)
+def search(
+    spectrogram: Spectrogram, sample_rate_hz: float, overlap: int, is_signal: Callable[[Find], bool]
+) -> list[Find]:
+    """The packets in a spectrogram, which is used up. `is_signal` is asked about its floor.
+
+    No pause within a packet is longer than half the samples by which the windows `overlap`.
+    """
+    if not spectrogram.live.any():
+        return []
+    floor = estimate_floor(spectrogram)
     canvas = Canvas(spectrogram, without_steady_signals(floor, spectrogram))
-    explained: list[Box] = []
-    regions: list[Region] = []
-    for seed in seeds(canvas, explained):
-        region = grow(canvas, seed, longest_pause // ROW)
-        if region.band.power < FAINTEST * region.band.noise:
-            region = replace(region, extent=seed)
-        elif not any(is_fringe(region, other) for other in regions):
-            while parts := [other for other in regions if belong_together(other, region)]:
-                regions = [other for other in regions if all(other is not part for part in parts)]
-                region = _merged(canvas, region, parts)
-            regions.append(region)
-        canvas.take(region.extent)
-        explained.append(region.extent)
-    finds = without_copies([find for region in regions for find in packets(canvas, region)], spectrogram)
-    finds = [replace(find, doubtful=is_doubtful(find, floor)) for find in finds]
-    wide = plateau(floor, len(spectrogram.samples))
-    return [*finds, wide] if wide and wide.energy > sum(find.energy for find in finds) else finds
+    always_on = []
+    for box in cells(spectrogram, sample_rate_hz):
+        always_on.append(Find(0, len(spectrogram.samples), measure_band(canvas.zoom(box), canvas.floor)))
+        canvas.take(box)
+    longest_pause_rows = int(min(LONGEST_PAUSE_S * sample_rate_hz, overlap / 2)) // ROW
+    regions = {whole(canvas, region): region for region in _regions(canvas, longest_pause_rows)}
+    if (filler := plateau(floor, [*always_on, *regions], spectrogram)) and is_signal(filler):
+        always_on.append(filler)
+    finds = []
+    for find in without_copies([*always_on, *regions], spectrogram):
+        if find in regions:
+            parts = packets(canvas, regions[find]) or [find]
+            finds += [replace(part, doubts=doubts(part, floor, spectrogram)) for part in parts]
+        else:
+            finds.append(find)
+    return finds
 
 
-def _merged(canvas: Canvas, region: Region, parts: list[Region]) -> Region:
-    box, extent = region.box, region.extent
-    for part in parts:
-        canvas.give_back(part.extent)
-        box, extent = box.hull(part.box), extent.hull(part.extent)
-    return zoom_in(canvas, box, extent, min(one.blur for one in (region, *parts)))
+def _regions(canvas: Canvas, longest_pause_rows: int) -> list[Region]:
+    regions = Regions(canvas)
+    for seed in seeds(canvas):
+        region = grow(canvas, seed, longest_pause_rows)
+        canvas.take(regions.add(region) if region.band.power >= FAINTEST * region.band.noise else seed)
+    return regions.kept

@@ -14,8 +14,8 @@ FLOOR_WOBBLE = 1.15  # real floors are not quite still
 SKIRT_MARGIN = 3.0
 
 
-def seeds(canvas: Canvas, explained: list[Box]) -> Iterator[Box]:
-    """Tiles above the noise, strongest first within each shape. The caller adds to `explained` as it goes."""
+def seeds(canvas: Canvas) -> Iterator[Box]:
+    """Tiles above the noise, strongest first within each shape. The caller takes boxes as it goes."""
     for rows, bins in TILES:
         if rows > canvas.rows:
             continue
@@ -25,12 +25,12 @@ def seeds(canvas: Canvas, explained: list[Box]) -> Iterator[Box]:
         peaks = open_tiles.max(1)
         cleared = 0
         while peaks.any():
-            for box in explained[cleared:]:
+            for box in canvas.explained[cleared:]:
                 span = slice(max(box.start - 1, 0) // rows, box.stop // rows + 1)
                 if peaks[span].any():
                     _clear(open_tiles[span], tiles[span], box.low // bins, -(-box.high // bins))
                     peaks[span] = open_tiles[span].max(1)
-            cleared = len(explained)
+            cleared = len(canvas.explained)
             row = int(peaks.argmax())
             if peaks[row]:
                 column = int(open_tiles[row].argmax())

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.fft import ifft, next_fast_len
 BINS = 256
 HOP = BINS // 2
 ROW = 2 * HOP  # samples to a row of power, which is the sum of two frames
-ROWS_AT_ONCE = 128  # so that a batch of frames stays in the cache
+ROWS_AT_ONCE = 256  # so that a batch of frames stays in the cache
 
 # The alternating sign puts 0 Hz in the middle bin. The scale makes a cell's mean equal the variance of white noise.
 _GAIN = (2 * BINS * 3 / 8) ** -0.5
@@ -60,13 +61,17 @@ class Zoom:
     """Bins `low:high` as samples of their own, one for every `step` of the recording's from its sample `first` on."""
 
     samples: np.ndarray
-    first: int
+    first: float
     low: int
     high: int
     step: float
 
+    @cached_property
     def power(self) -> np.ndarray:
         return np.square(np.abs(self.samples))
+
+    def part(self, first: int, last: int) -> Zoom:
+        return replace(self, samples=self.samples[first:last], first=self.first + first * self.step)
 
     def share_of(self, floor: np.ndarray) -> float:
         """The power that a floor `[BINS]` adds to these samples."""
@@ -91,7 +96,8 @@ def row_sample(row: float) -> float:
 class Spectrogram:
     """Hann frames that overlap by half, without the receiver's DC offset. One object serves window after window.
 
-    `frames[2 * rows, BINS]` is complex and `power[rows, BINS]` real.
+    `frames[2 * rows, BINS]` is complex and `power[rows, BINS]` real. A row is `live` unless it touches a stretch of
+    constant samples, and has no power if it is mostly such a stretch.
     """
 
     def __init__(self, most_samples: int) -> None:
@@ -111,6 +117,9 @@ class Spectrogram:
             power = np.abs(self.frames[batch])
             power *= power
             np.add(power[::2], power[1::2], out=self.power[row : row + ROWS_AT_ONCE])
+        constant = _constant(samples[: (2 * rows + 1) * HOP].reshape(-1, HOP))
+        self.live = ~(constant[:-1:2] | constant[1::2] | constant[2::2])
+        self.power[constant[1::2]] = 0
 
     def zoom(self, box: Box, hidden: np.ndarray | None = None) -> Zoom:
         """Filter and down-convert a box by overlap-add, at a cost in proportion to its area. Power is kept.
@@ -126,6 +135,12 @@ class Spectrogram:
         samples = (halves[:-1, 1] + halves[1:, 0]).ravel()
         samples *= 1 / (_GAIN * BINS)
         return Zoom(samples, box.start * ROW + HOP, low, high, BINS / size)
+
+
+def _constant(stretches: np.ndarray) -> np.ndarray:
+    constant = stretches[:, 0] == stretches[:, 1]
+    constant[constant] = (stretches[constant] == stretches[constant, :1]).all(1)
+    return constant
 
 
 def dc_offset(samples: np.ndarray) -> complex:
