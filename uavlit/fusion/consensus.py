@@ -58,7 +58,7 @@ class Consensus(Rule):
         listening = np.where(claimed > 0, 1, SILENT_WEIGHT).sum(axis=1)[scenes]
         belief = np.zeros((len(scenes), len(per_node)))
         np.maximum.at(belief, (groups.group, sent.nodes), confidence)
-        fused = groups.confidence(listening, _opposition(groups, belief, groups.confidence(listening) >= ACCEPTED))
+        fused = groups.confidence(listening, opposition(groups, belief, groups.confidence(listening) >= ACCEPTED))
 
         kept = fused >= ACCEPTED
         boxes = groups.boxes - stride * scenes[:, None]
@@ -83,7 +83,7 @@ def _trust(sent: Decisions, claimed: np.ndarray) -> np.ndarray:
     return trust.clip(max=1).round(9)  # so that the order of summing cannot break a tie
 
 
-def _opposition(groups: Groups, belief: np.ndarray, contending: np.ndarray) -> np.ndarray:
+def opposition(groups: Groups, belief: np.ndarray, contending: np.ndarray) -> np.ndarray:
     """The evidence of stronger groups on the same spectrum, such as an FSK of which this group is one tone.
 
     Only nodes that doubt this group count, by `belief[groups, nodes]`, so two signals that truly overlap both stand.
@@ -92,7 +92,7 @@ def _opposition(groups: Groups, belief: np.ndarray, contending: np.ndarray) -> n
     rank = rank[np.argsort(-groups.evidence[rank], kind="stable")]
     stronger, weaker = (rank[rows] for rows in overlapping_pairs(groups.boxes[rank], 0)[:2])
     rivals = groups.boxes[np.stack([stronger, weaker])]
-    shared = rivals[..., 1].min(axis=0) - rivals[..., 0].max(axis=0)
-    covered = shared > RIVAL_COVER * (rivals[..., 1] - rivals[..., 0]).min(axis=0)
+    shared = (rivals[..., 1::2].min(axis=0) - rivals[..., ::2].max(axis=0)).prod(axis=-1)
+    covered = shared > RIVAL_COVER * (rivals[..., 1::2] - rivals[..., ::2]).prod(axis=-1).min(axis=0)
     doubting = np.average(belief[weaker] < 0.5, weights=belief[stronger], axis=1)
     return np.bincount(weaker, covered * doubting * groups.evidence[stronger], minlength=len(belief))
