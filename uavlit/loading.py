@@ -20,16 +20,16 @@ def locate(model: str | os.PathLike[str]) -> Path:
 
 
 def load(model: str | os.PathLike[str]) -> Any:
-    """A model that is ready to use: a shipped one (`detector`, `field`, `snr`), a checkpoint, or an exported detector.
+    """A model that is ready to use: a shipped one (`detector`, `field`, `snr`), a checkpoint, or an exported one.
 
-    A checkpoint gives a torch module in eval mode. The shipped detector and `.onnx` files run in ONNX Runtime.
+    A checkpoint gives a torch module in eval mode. `detector`, `field` and `.onnx` files run in ONNX Runtime.
     """
-    path = SHIPPED / "detector.onnx" if model == "detector" else locate(model)
+    path = SHIPPED / f"{model}.onnx" if model in ("detector", "field") else locate(model)
     # Each runtime is slow to import, so only the one in use is.
     if path.suffix == ".onnx":
-        from uavlit.models.exported import ExportedDetector
+        from uavlit.models.exported import load_exported
 
-        return ExportedDetector(path)
+        return load_exported(path)
     from uavlit.models.checkpoints import load_model
 
     return load_model(path)

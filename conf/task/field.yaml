@@ -11,6 +11,7 @@ task:
   model:
     _target_: uavlit.models.field.FieldModel
     backbone: ${backbone}
+    hidden: 128
 
 trainer:
   max_epochs: 4

@@ -8,7 +8,7 @@ from uavlit.loading import locate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="`detector`, or the checkpoint of a detector")
+    parser.add_argument("model", metavar="MODEL", help="`detector`, `field`, or the checkpoint of such a model")
     parser.add_argument("out", metavar="OUT.onnx", type=Path)
 
 
@@ -20,8 +20,11 @@ def run(arguments: argparse.Namespace) -> None:
     from uavlit.models.checkpoints import load_model
     from uavlit.models.detector import Detector
     from uavlit.models.exporting import export_onnx
+    from uavlit.models.field import FieldModel
 
     model = load_model(checkpoint)
-    if not isinstance(model, Detector):
-        raise UserError(f"only detectors can be exported, and {arguments.model} is a model for task={model.task}")
+    if not isinstance(model, Detector | FieldModel):
+        raise UserError(
+            f"only detectors and field models can be exported, and {arguments.model} is for task={model.task}"
+        )
     export_onnx(model, arguments.out)

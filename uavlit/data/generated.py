@@ -27,6 +27,7 @@ class GeneratedData(LightningDataModule):
         batch_size: Examples a step, over all processes together.
         fixed: Keep one training set and shuffle it, in place of fresh examples every epoch.
         share: The part of the training set that is used; `bag` chooses which part.
+        batches_at_once: Fresh batches that one call of `generate` makes, which spreads the cost of its many steps.
         num_workers: With 0, batches are made on the device that trains. Workers make them on the CPU.
     """
 
@@ -41,13 +42,14 @@ class GeneratedData(LightningDataModule):
         fixed: bool = False,
         share: Annotated[float, Field(gt=0, le=1)] = 1.0,
         bag: NonNegativeInt = 0,
+        batches_at_once: PositiveInt = 1,
         num_workers: NonNegativeInt = 0,
         seed: int = 0,
     ) -> None:
         super().__init__()
         self.train_size, self.val_size, self.batch_size = train_size, val_size, batch_size
         self.fixed, self.share, self.bag = fixed, share, bag
-        self.num_workers, self.seed = num_workers, seed
+        self.batches_at_once, self.num_workers, self.seed = batches_at_once, num_workers, seed
         self._stored: Batch | None = None
 
     @abstractmethod
@@ -108,10 +110,15 @@ class _Fresh(_Batches):
     ) -> None:
         super().__init__(data, size, batch_size or data.batch_size)
         self.generate, self.split, self.key = data.generate, split, (data.seed, split, *key)
+        self.at_once = data.batches_at_once
+        self.made: dict[int, Batch] = {}
 
     def whole(self, index: int) -> Batch:
-        count = self.starts[index + 1] - self.starts[index]
-        return self.generate(count, Draws(*self.key, index, device=self.device), self.split)
+        first = index - index % self.at_once
+        start, stop = self.starts[first], self.starts[min(first + self.at_once, len(self))]
+        if first not in self.made:
+            self.made = {first: self.generate(stop - start, Draws(*self.key, first, device=self.device), self.split)}
+        return _rows(self.made[first], slice(self.starts[index] - start, self.starts[index + 1] - start))
 
 
 class _Shuffled(_Batches):

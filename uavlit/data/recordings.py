@@ -112,7 +112,7 @@ class RecordingsData(GeneratedData):
     def _stored_examples(self, split: Split) -> Examples:
         if split not in self._examples:
             found = [
-                (*records([excerpt]), torch.tensor([FIELD_LABELS.index(label)]))
+                (*map(torch.from_numpy, records([excerpt])), torch.tensor([FIELD_LABELS.index(label)]))
                 for excerpt, label in itertools.islice(self.excerpts(split), MOST_ANNOTATIONS + 1)
             ]
             if len(found) > MOST_ANNOTATIONS:

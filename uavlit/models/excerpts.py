@@ -4,9 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from scipy import fft
-from torch import Tensor
 
 from uavlit.results import Excerpt
 from uavlit.signals.field.layout import BOX_WIDTH, RECORD_SAMPLES, WINDOW_SAMPLES, WINDOWS
@@ -17,7 +15,7 @@ MARGIN = 14  # record samples at each end of a window, which are tapered and the
 THINNING_TAPS = 4  # for each sample that the first, coarse stage keeps
 
 
-def records(excerpts: Sequence[Excerpt]) -> tuple[Tensor, Tensor]:
+def records(excerpts: Sequence[Excerpt]) -> tuple[np.ndarray, np.ndarray]:
     """Zero-padded `[batch, 4096]` complex records, each with its box in the middle half of its band, and their lengths.
 
     An emission that is too long for a record is given as eight windows from its start to its end.
@@ -28,7 +26,7 @@ def records(excerpts: Sequence[Excerpt]) -> tuple[Tensor, Tensor]:
         record = _record(excerpt)[:RECORD_SAMPLES]
         row[: len(record)] = record
         lengths.append(max(len(record), 1))
-    return torch.from_numpy(batch), torch.tensor(lengths)
+    return batch, np.array(lengths)
 
 
 def unbroken(excerpt: Excerpt, most: int) -> np.ndarray:

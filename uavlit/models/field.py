@@ -1,20 +1,16 @@
 """The model that names the emissions in a recording."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
+import numpy as np
 import torch
 from pydantic import Field, validate_call
 from torch import Tensor, nn
 
-from uavlit.models.excerpts import records
+from uavlit.models.classifying import Classifying
 from uavlit.models.parts import Part
-from uavlit.models.prefix import has_cyclic_prefix
-from uavlit.models.views import COARSE_FRAME, FINE_FRAME, views
-from uavlit.results import FIELD_LABELS, Excerpt
-
-SURE = 0.995
-BATCH = 16  # more no longer fits the processor's cache
+from uavlit.models.views import COARSE_FRAME, FINE_FRAME, Views, views
+from uavlit.results import FIELD_LABELS
 
 
 def _layer(inputs: int, outputs: int, taps: int = 3, stride: int = 1) -> nn.Sequential:
@@ -58,27 +54,24 @@ class FieldNet(Part):
         self.places = _layer(4 * width, 12 * width, 16, 16)
         self.features = (4 + 2 * 6 + 2 * 8 + 4 + 12) * width
 
-    def forward(self, batch: Tensor, lengths: Tensor) -> Tensor:
-        with torch.autocast(batch.device.type, enabled=False):
-            track, fine, coarse, spectra = (view.transpose(1, 2)[:, :, None] for view in views(batch, lengths))
+    def forward(self, seen: Views) -> Tensor:
+        track, fine, coarse, spectra = (view[:, :, None] for view in seen)
         quick = self.fine(self.symbols(self.stem(track)), fine)
         slow = self.coarse(quick, coarse)
         whole, lines = self.whole(slow), self.spectra(spectra)
-        means = [_mean(features, lengths / batch.shape[1]) for features in (quick, slow, whole)]
+        means = [_mean(features, seen.track[:, -1]) for features in (quick, slow, whole)]
         peaks = [features.amax((2, 3)) for features in (slow, whole, lines)]
         return torch.cat([*means, *peaks, self.places(lines).flatten(1)], 1)
 
 
 def _mean(features: Tensor, filled: Tensor) -> Tensor:
-    """The mean of `features[batch, channels, 1, steps]` over the share of the steps that the record fills."""
-    count = features.shape[3]
-    weights = (filled[:, None] * count - torch.arange(count, device=features.device)).clamp(0, 1)
-    weights = weights / weights.sum(1, keepdim=True)
-    return (weights[:, None].to(features.dtype) @ features[:, :, 0].transpose(1, 2))[:, 0]
+    """The mean of `features[batch, channels, 1, steps]` over the steps where `filled[batch, samples]` is 1."""
+    weights = filled.unflatten(1, (features.shape[3], -1)).sum(2) / filled.sum(1, keepdim=True)
+    return (features[:, :, 0] @ weights[..., None].to(features.dtype))[..., 0]
 
 
-class FieldModel(Part):
-    """Names emissions. The backbone turns `(records, lengths)` into `backbone.features` numbers for each."""
+class FieldModel(Part, Classifying):
+    """Names emissions. The backbone turns the `Views` of each into `backbone.features` numbers."""
 
     task = "field"
 
@@ -93,29 +86,16 @@ class FieldModel(Part):
         )
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, batch: Tensor, lengths: Tensor) -> Tensor:
-        """Logits `[batch, labels]` of the records that `excerpts.records` makes."""
-        return self.head(self.backbone(batch, lengths))
+    def forward(self, seen: Views) -> Tensor:
+        """Logits `[batch, labels]`."""
+        return self.head(self.backbone(seen))
+
+    def logits(self, records: Tensor, lengths: Tensor) -> Tensor:
+        with torch.autocast(records.device.type, enabled=False):
+            seen = views(records, lengths, torch)
+        return self(seen)
 
     @torch.inference_mode()
-    def classify(self, excerpts: Sequence[Excerpt]) -> list[tuple[str, float]]:
-        """Each emission's label, and the probability that it is right."""
-        device, named = self.head[0].weight.device, []
-        for first in range(0, len(excerpts), BATCH):
-            some = excerpts[first : first + BATCH]
-            batch, lengths = records(some)
-            chances = self(batch.to(device), lengths.to(device)).softmax(1).tolist()
-            named += [
-                _decide(dict(zip(FIELD_LABELS, row, strict=True)), one) for row, one in zip(chances, some, strict=True)
-            ]
-        return named
-
-
-def _decide(chances: dict[str, float], excerpt: Excerpt) -> tuple[str, float]:
-    """The likeliest label. Within one record, OFDM of many carriers looks like noise, so a longer look settles that."""
-    label = max(chances, key=chances.__getitem__)
-    if label in ("OFDM", "UNKNOWN") and 1 - SURE < chances["OFDM"] < SURE:
-        repeats = has_cyclic_prefix(excerpt)
-        if repeats is not None:
-            return "OFDM" if repeats else "UNKNOWN", min(chances["OFDM"] + chances["UNKNOWN"], 1.0)
-    return label, chances[label]
+    def chances(self, seen: Views) -> np.ndarray:
+        device = self.head[0].weight.device
+        return self(Views(*(torch.from_numpy(view).to(device) for view in seen))).softmax(1).numpy(force=True)

@@ -1,74 +1,78 @@
-"""What the field network sees of a record. No view depends on gain or carrier phase."""
+"""What the field network sees of a record. No view depends on gain or carrier phase.
+
+The same code runs on tensors for training, and on NumPy arrays for scanning, which then needs no torch.
+"""
 
 import math
-from typing import NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor
-from torch.nn import functional
+import numpy as np
+from scipy import fft as scipy_fft
 
-from uavlit.signals.channel import instant_power
+Array = Any  # a NumPy array or a tensor
 
 SPECTRUM_BINS = 512
 FINE_FRAME, COARSE_FRAME = 32, 128
 
 
 class Views(NamedTuple):
-    """Each is `[batch, steps, channels]`, for a record of 4096 samples."""
+    """Each is `[batch, channels, steps]`, for a record of 4096 samples."""
 
-    track: Tensor  # [4096, 8]: envelope and phase steps, sample by sample
-    fine: Tensor  # [256, 32]: a spectrogram
-    coarse: Tensor  # [64, 128]: one with longer frames
-    spectra: Tensor  # [512, 8]: lines and repetitions over the whole record
+    track: Array  # [8, 4096]: envelope and phase steps, sample by sample, and 1 where the record is filled
+    fine: Array  # [32, 256]: a spectrogram
+    coarse: Array  # [128, 64]: one with longer frames
+    spectra: Array  # [8, 512]: lines and repetitions over the whole record
 
 
-def views(records: Tensor, lengths: Tensor) -> Views:
-    """Views of zero-padded complex `records[batch, samples]` whose box is the middle half of their band."""
-    samples = records.shape[1]
-    valid = torch.arange(samples, device=records.device) < lengths[:, None]
-    records = records / torch.view_as_real(records).abs().amax((1, 2)).clamp(min=1e-30)[:, None]
-    spectrum = torch.fft.fft(records)
-    frequency = torch.fft.fftfreq(samples, device=records.device)
-    boxed = torch.fft.ifft(spectrum * ((0.36 - frequency.abs()) / 0.1).clamp(0, 1)) * valid
-    power = instant_power(boxed)
-    scale = (lengths / power.sum(1).clamp(min=1e-12))[:, None]
-    records, boxed, power = records * scale.sqrt(), boxed * scale.sqrt(), power * scale
+def views(records: Array, lengths: Array, xp: ModuleType = np) -> Views:
+    """Views of zero-padded complex `records[batch, samples]` whose box is the middle half of their band.
 
-    envelope = power.sqrt()
-    soft = boxed * (envelope + 0.05).rsqrt()  # products of two of these grow like the envelope
-    step, stride = (soft * soft.roll(lag, 1).conj() for lag in (1, 4))
-    turn = torch.atan2(step.imag.contiguous(), step.real + 1e-9) * envelope.clamp(max=0.5) * 2
-    wide = instant_power(records).sqrt_().clamp_(max=8)
-    track = torch.stack([envelope, wide, turn, step.real, step.imag, stride.real, stride.imag, valid.float()], 2)
+    `xp` is the library that they belong to: numpy or torch.
+    """
+    fft = scipy_fft if xp is np else xp.fft  # NumPy's own is slower in single precision
+    samples, lengths = records.shape[1], xp.asarray(lengths, dtype=xp.float32)[:, None]
+    time = xp.arange(samples, dtype=xp.float32, device=records.device)
+    filled = (lengths - time).clip(0, 1)
+    records = records * (1 / xp.amax(abs(records.view(xp.float32)), 1).clip(1e-30, None))[:, None]
+    spectrum = fft.fft(records)
+    box = ((abs(time / samples - 0.5) - 0.14) / 0.1).clip(0, 1)
+    boxed = fft.ifft(spectrum * box) * filled
+    envelope = abs(boxed)
+    gain = (lengths / (envelope * envelope).sum(1)[:, None].clip(1e-12, None)) ** 0.5
+    records, envelope = records * gain, envelope * gain
 
-    def varying(values: Tensor) -> Tensor:
-        return (values - values.sum(1, keepdim=True) / lengths[:, None]) * valid
+    soft = boxed * (gain / (envelope + 0.05) ** 0.5)  # products of two of these grow like the envelope
+    step, stride = (soft * xp.roll(soft, lag, 1).conj() for lag in (1, 4))
+    turn = xp.arctan2(step.imag * 1, step.real + 1e-9) * (2 * envelope).clip(None, 1)
+    wide = abs(records).clip(None, 8)
+    track = xp.stack([envelope, wide, turn, step.real, step.imag, stride.real, stride.imag, filled], 1)
 
     squared = soft * soft
-    own = instant_power(spectrum).mul_(scale / lengths[:, None]).roll(samples // 2, 1)
-    lines = instant_power(torch.fft.fft(torch.stack([squared, squared * squared], 1))).roll(samples // 2, 2)
-    edges = (turn - turn.roll(1, 1)).abs_()
-    rhythms = instant_power(
-        torch.fft.rfft(torch.stack([varying(envelope), varying(turn), varying(edges)], 1))[..., :-1]
-    )
-    echoes = instant_power(torch.fft.ifft(instant_power(torch.fft.fft(boxed)))[:, : samples // 2])
-    peaks = [_peaks(part) / lengths[:, None, None] for part in (own[:, None] * lengths[:, None, None], lines, rhythms)]
-    mean = own.unflatten(1, (SPECTRUM_BINS, -1)).mean(2)[:, None]
-    spectra = torch.cat([mean, *peaks, _peaks(echoes[:, None]) / lengths[:, None, None]], 1)
-    fine, coarse = (_spectrogram(records, frame) for frame in (FINE_FRAME, COARSE_FRAME))
-    return Views(track, fine, coarse, _level(spectra).transpose(1, 2))
+    own = _power(spectrum) * gain**2
+    changing = xp.stack([envelope, turn, abs(turn - xp.roll(turn, 1, 1))], 1)
+    changing = (changing - (changing.sum(2) / lengths)[..., None]) * filled[:, None]
+    lines = [_pooled(own, xp.add) * (SPECTRUM_BINS / samples), _pooled(own, xp.maximum)]
+    lines += [_pooled(_power(fft.fft(raised)), xp.maximum) for raised in (squared, squared * squared)]
+    rhythms = _pooled(_power(fft.rfft(changing))[..., :-1], xp.maximum)
+    echoes = _pooled(_power(fft.rfft(own * (box * box / samples)))[:, :-1], xp.maximum)
+    spectra = xp.concatenate([xp.roll(xp.stack(lines, 1), SPECTRUM_BINS // 2, 2), rhythms, echoes[:, None]], 1)
+
+    def spectrogram(frame: int) -> Array:
+        halves = xp.roll(records, frame // 4, 1).reshape(len(records), -1, frame // 2)
+        window = xp.sin(time[:frame] * (math.pi / frame)) ** 2 * (8 / 3 / frame) ** 0.5
+        return _power(fft.fft(xp.concatenate([halves, xp.roll(halves, -1, 1)], 2) * window)).mT
+
+    # The logarithm levels off 30 dB below the mean, so that it hardly matters how clean a receiver is.
+    powers = spectrogram(FINE_FRAME), spectrogram(COARSE_FRAME), spectra / lengths[..., None]
+    return Views(track, *(xp.log(power + 1e-3) * (1 / math.log(30)) for power in powers))
 
 
-def _peaks(values: Tensor) -> Tensor:
-    return values.unflatten(2, (SPECTRUM_BINS, -1)).amax(3)
+def _power(values: Array) -> Array:
+    return abs(values) ** 2
 
 
-def _level(power: Tensor) -> Tensor:
-    """A logarithm that levels off 30 dB below the mean, so that it hardly matters how clean a receiver is."""
-    return power.add_(1e-3).log_().div_(math.log(30))
-
-
-def _spectrogram(records: Tensor, frame: int) -> Tensor:
-    frames = functional.pad(records, (frame // 4, frame // 4)).unfold(1, frame, frame // 2)
-    window = torch.hann_window(frame, device=records.device) * (8 / 3 / frame) ** 0.5
-    return _level(instant_power(torch.fft.fft(frames * window)))
+def _pooled(values: Array, combine: Any) -> Array:
+    while values.shape[-1] > SPECTRUM_BINS:
+        values = combine(values[..., ::2], values[..., 1::2])
+    return values

@@ -16,13 +16,14 @@ class FieldTask(Task):
     """Plain cross-entropy. No example is seen twice, so the probabilities come out calibrated."""
 
     task = "field"
+    model: FieldModel
 
     def __init__(self, model: FieldModel, **optimiser: Any) -> None:
         super().__init__(model, **optimiser)
         self.accuracy = MulticlassAccuracy(len(FIELD_LABELS), average="micro", validate_args=False)
 
     def training_step(self, examples: Examples) -> Tensor:
-        loss = functional.cross_entropy(self.model(examples.records, examples.lengths), examples.labels)
+        loss = functional.cross_entropy(self.model.logits(examples.records, examples.lengths), examples.labels)
         self.log("train/loss", loss, prog_bar=True)
         return loss
 
@@ -30,5 +31,5 @@ class FieldTask(Task):
         self.accuracy.reset()
 
     def validation_step(self, examples: Examples) -> None:
-        self.accuracy.update(self.model(examples.records, examples.lengths).argmax(1), examples.labels)
+        self.accuracy.update(self.model.logits(examples.records, examples.lengths).argmax(1), examples.labels)
         self.log("val/score", self.accuracy, prog_bar=True, batch_size=len(examples.labels))

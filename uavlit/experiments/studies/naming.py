@@ -10,7 +10,7 @@ from torchmetrics.functional.classification import binary_calibration_error
 
 from uavlit.data.field import FieldData
 from uavlit.data.recordings import RecordingsData
-from uavlit.models.field import BATCH, FieldModel
+from uavlit.models.classifying import BATCH, Classifying
 from uavlit.reports import plots
 from uavlit.reports.report import Report
 from uavlit.results import FIELD_LABELS
@@ -21,7 +21,7 @@ CONFIDENCE_EDGES = (0, 0.4, 0.6, 0.8, 0.9, 0.99, 1.001)
 
 
 class NamingStudies:
-    def __call__(self, model: FieldModel, data: FieldData | RecordingsData, report: Report) -> None:
+    def __call__(self, model: Classifying, data: FieldData | RecordingsData, report: Report) -> None:
         source, outcomes = data.test_excerpts(), []
         while batch := list(itertools.islice(source, BATCH)):
             named = model.classify([excerpt for excerpt, _ in batch])

@@ -6,14 +6,14 @@ import torch
 from torch import Tensor
 
 from uavlit.signals.channel import unit_power
-from uavlit.signals.field.rows import Rows, filtered, frequencies, interpolate, smooth
-from uavlit.signals.waveforms import frequency_modulate, tone
+from uavlit.signals.field.rows import Rows, filtered, frequencies, gaussian, interpolate
+from uavlit.signals.waveforms import frequency_modulate, phasor, tone
 
 LINE_US = 64.0
 
 
 def audio(rows: Rows, highest: Tensor, tones: float, pauses: float = 1.0) -> Tensor:
-    """An analytic message of unit power below `highest`: speech, music, or with chance `tones` a keyed or steady tone.
+    """An analytic message of unit power below `highest`: speech, music, or with chance `tones` keyed or steady tones.
 
     Speech is a buzz of wandering pitch through three formants, in syllables whose depth `pauses` scales.
     """
@@ -21,7 +21,7 @@ def audio(rows: Rows, highest: Tensor, tones: float, pauses: float = 1.0) -> Ten
     loudness = rows.wander(syllable)
     pitch = highest * rows.log_uniform(0.03, 0.09) * (1 + 0.08 * rows.wander(syllable))
     buzz = pitch.cumsum(1).frac_().diff(prepend=pitch[:, :1]) / pitch.sqrt()
-    speech = rows.chance(0.65)
+    speech = rows.chance(0.55)
     source = rows.noise() * torch.where(speech, rows.log_uniform(0.02, 0.7), 3) + buzz
     place = frequencies(source) / highest
     sharpness = rows.log_uniform(6, 40)
@@ -29,13 +29,14 @@ def audio(rows: Rows, highest: Tensor, tones: float, pauses: float = 1.0) -> Ten
         rows.log_uniform(0.15, 1) * gain / (1 + (place - rows.uniform(low, high)) * (1j * sharpness))
         for low, high, gain in ((0.1, 0.28, 1.0), (0.3, 0.65, 0.7), (0.7, 0.95, 0.4))
     )
-    music = (1 + place.abs() * rows.log_uniform(0.1, 30)).reciprocal_()
-    band = (place > torch.where(speech, 0.08, 0.01)) & (place < 1)
+    music = (1 + place.abs() * rows.log_uniform(0.05, 30)).reciprocal_()
+    band = (place > torch.where(speech, 0.08, rows.log_uniform(0.008, 0.2))) & (place < 1)
     message = filtered(source, torch.where(speech, formants, music) * band)
-    depth = pauses * torch.where(speech, rows.uniform(1, 5), rows.uniform(0, 1))
+    depth = pauses * torch.where(speech | rows.chance(0.3), rows.log_uniform(1, 12), rows.uniform(0, 1))
     message *= torch.sigmoid((loudness + rows.uniform(-0.7, 0.7)) * depth)
     keyed = rows.chance(0.4) * (rows.wander(highest * rows.log_uniform(0.01, 0.5)) > 0)
-    whistle = frequency_modulate(highest * rows.uniform(0.3, 0.55) * (1 + 0.8 * keyed))
+    whistle = frequency_modulate(highest * rows.uniform(0.2, 0.55) * (1 + 0.8 * keyed))
+    whistle += phasor(rows.time * (highest * rows.uniform(0.1, 1))) * (rows.chance(0.5) * rows.uniform(0.3, 1))
     return torch.where(rows.chance(tones), whistle, unit_power(message))
 
 
@@ -46,7 +47,7 @@ def _compressed(rows: Rows, message: Tensor) -> Tensor:
 
 def fm_audio(rows: Rows) -> Tensor:
     """Narrow FM with a sub-audible squelch tone, or broadcast FM with a stereo pilot."""
-    ratio = rows.log_uniform(0.6, 7)  # of peak deviation to the highest audio frequency
+    ratio = rows.log_uniform(0.5, 7)  # of peak deviation to the highest audio frequency
     highest = rows.bandwidth / (1.7 * ratio + 1)
     extra = highest * torch.where(ratio > 3, 19 / 15, rows.uniform(0.02, 0.08))
     pilot = (rows.time * extra * (2 * math.pi)).sin_() * rows.chance(0.6) * rows.uniform(0.08, 0.25)
@@ -61,9 +62,12 @@ def fm_video(rows: Rows) -> Tensor:
     detail = across * rows.log_uniform(2, 60) + lines * rows.uniform(0, 0.1)
     scenery = interpolate(rows.draws.normal(len(rows), 256), detail)
     picture = torch.sigmoid(scenery * rows.log_uniform(0.2, 8) + rows.uniform(-2, 1))
-    picture += rows.draws.normal(len(rows), rows.samples) * rows.log_uniform(0.003, 0.1)
+    picture += rows.draws.normal(len(rows), rows.samples) * rows.log_uniform(0.003, 0.3)
     active, burst = (across > 0.165) & (across < 0.975), (across > 0.088) & (across < 0.125)
-    luminance = smooth(picture * active - 0.43 * (across < 0.073), megahertz * rows.uniform(1.5, 5))
+    luminance = picture * active - rows.uniform(0.25, 0.7) * (across < 0.073)
+    place = frequencies(luminance) / megahertz
+    emphasis = (1 + place * rows.log_uniform(1, 5) * 1j) / (1 + place * 1j)  # it overshoots at each edge
+    luminance = filtered(luminance, gaussian(place / rows.uniform(1.5, 5)) * torch.where(rows.chance(0.5), emphasis, 1))
 
     def subcarrier(frequency: Tensor, cycles: Tensor | float = 0.0) -> Tensor:
         return ((rows.time * frequency + cycles) * (2 * math.pi)).sin_() * (frequency < 0.45)
@@ -76,7 +80,7 @@ def fm_video(rows: Rows) -> Tensor:
 
 
 def am(rows: Rows) -> Tensor:
-    return 1 + rows.uniform(0.5, 1) * _compressed(rows, audio(rows, rows.bandwidth / 2, tones=0.15, pauses=0.6)) + 0j
+    return 1 + rows.uniform(0.4, 1) * _compressed(rows, audio(rows, rows.bandwidth / 2, tones=0.15, pauses=0.6)) + 0j
 
 
 def dsb(rows: Rows) -> Tensor:

@@ -46,17 +46,20 @@ def examples(count: int, draws: Draws) -> Examples:
     room = (BOX_WIDTH - bandwidth).clamp(min=0) / 2
     offset = rows.uniform(-1, 1) * (room * rows.uniform(0, 2).clamp(max=1) + 0.04)
     drift = rows.log_uniform(0.002, 0.1) * (bandwidth + room)
-    wave *= faults.unsteady(rows, drift, offset).mul_(_gate(rows, least, label != FIELD_LABELS.index("TONE")))
-    wave *= (mean_power(wave)[:, None] * RECORD_SAMPLES / length + 1e-12).rsqrt()
+    windowed = (length == RECORD_SAMPLES) & rows.chance(0.75)
+    gate = _gate(rows, least, windowed, repeats=label != FIELD_LABELS.index("TONE"))
+    wave = _out_of_step(rows, wave, windowed).mul_(faults.unsteady(rows, drift, offset)).mul_(gate)
+    spectrum = torch.fft.fft(wave, norm="ortho").mul_(faults.multipath(rows, deepest=1.5))
+    spectrum *= (mean_power(spectrum)[:, None] * RECORD_SAMPLES / length + 1e-12).rsqrt()
 
     snr_db = torch.where(rows.chance(0.15), rows.uniform(-5, 6), rows.uniform(3, 14) * rows.uniform(1, 3.5))
-    spectrum = torch.fft.fft(wave, norm="ortho").mul_(faults.multipath(rows, wave))
     spectrum += _neighbours(rows, spectrum, label)
     spectrum.addcmul_(rows.noise(), amplitude(-snr_db) / math.sqrt(BOX_WIDTH))
     heard = _converted(rows, torch.fft.ifft(spectrum, norm="ortho"), offset, overdrive_db.minimum(snr_db - 6))
     heard = filtered(heard, _passband(rows, heard)).mul_(inside)
+    heard.view(count, WINDOWS, -1).mul_(phasor(windowed * rows.uniform(0, 1, WINDOWS))[..., None])
     order = draws.permutation(count)
-    return Examples(_windowed(rows, heard)[order], length[order, 0].long(), label[order, 0].long())
+    return Examples(heard[order], length[order, 0].long(), label[order, 0].long())
 
 
 def varied(recorded: Examples, draws: Draws) -> Examples:
@@ -90,7 +93,7 @@ def _transmitted(family: Family, count: int, draws: Draws) -> tuple[Tensor, Tens
     return wave, torch.cat([bandwidth, length, least, *(torch.full_like(least, value) for value in constants)], 1)
 
 
-def _gate(rows: Rows, least: Tensor, repeats: Tensor) -> Tensor:
+def _gate(rows: Rows, least: Tensor, windowed: Tensor, repeats: Tensor) -> Tensor:
     """When the transmitter is on, and how loud. A box may have slack at each end, or span several packets."""
     slack = rows.chance(0.55, 2) * rows.log_uniform(0.004, 0.3, 2) * rows.length
     several = rows.chance(0.25) & repeats
@@ -104,18 +107,23 @@ def _gate(rows: Rows, least: Tensor, repeats: Tensor) -> Tensor:
     ends = (rows.time - slack[:, :1]).minimum(rows.length - slack[:, 1:] - rows.time)
     blocked = (rows.time / rows.length - rows.uniform(0, 1)).abs_() < rows.chance(0.15) * rows.uniform(0, 0.07)
     gate = torch.where(blocked, gate * rows.uniform(0, 0.5), gate)  # by a strong burst elsewhere in the band
+    # Windows fall between the packets of a sparse train, and on peaks and nulls of slow fading.
+    missed = rows.chance(rows.chance(0.2) * rows.uniform(0, 0.8), WINDOWS) & repeats
+    missed &= ramp(WINDOWS, least) != rows.uniform(2, WINDOWS - 2).floor()
+    faded = amplitude(rows.chance(0.2) * rows.uniform(0, 12) * rows.uniform(-1, 0, WINDOWS))
+    gate.view(len(rows), WINDOWS, -1).mul_(torch.where(windowed, faded * ~missed, 1)[..., None])
     return gate.mul_(ends.div_(rise).clamp_(0, 1))
 
 
 def _neighbours(rows: Rows, spectrum: Tensor, label: Tensor) -> Tensor:
-    """Another row's signal: in the next channel, or weak in this one, or a twin of the same label inside the box."""
-    twin = rows.chance(0.12) & (rows.bandwidth < 0.55 * BOX_WIDTH) & (label == label.roll(1, 0))
+    """Another row's signal: in the next channel, or weak in this one, or one of the same label that collides."""
+    twin = rows.chance(0.12) & (label == label.roll(1, 0))
     before = torch.arange(len(rows), device=spectrum.device).roll(1)
     other, beside = torch.where(twin[:, 0], before, rows.draws.permutation(len(rows))), rows.chance(0.7)
     center = beside * rows.sign() * (BOX_WIDTH / 2 + rows.bandwidth[other] / 2 + rows.uniform(0, 0.2))
-    level_db = torch.where(beside, rows.uniform(-20, 8), rows.uniform(-30, -12))
-    center = torch.where(twin, rows.sign() * rows.uniform(rows.bandwidth, 0.35), center)
-    gain = torch.where(twin, amplitude(rows.uniform(-8, 0)), rows.chance(0.25) * amplitude(level_db))
+    level_db = torch.where(beside, rows.uniform(-20, 8), rows.uniform(-30, -7))
+    center = torch.where(twin, rows.sign() * rows.uniform(0, (BOX_WIDTH - rows.bandwidth).clamp(0.05, 0.35)), center)
+    gain = torch.where(twin, amplitude(rows.uniform(-10, 0)), rows.chance(0.25) * amplitude(level_db))
     source = frequencies(spectrum) - center
     bins = (source * rows.samples).floor_().long().bitwise_and_(rows.samples - 1)
     return spectrum[other].gather(1, bins).mul_(gain * (source.abs() < 0.5))
@@ -144,14 +152,13 @@ def _passband(rows: Rows, signal: Tensor) -> Tensor:
     edges = torch.where(rows.chance(0.6), edges[:, :1], edges) + rows.chance(0.65)
     frequency = frequencies(signal)
     beyond = (frequency - edges[:, 1:]).maximum(-frequency - edges[:, :1])
-    softness, tilt = rows.log_uniform(0.001, 0.03), rows.uniform(-0.5, 0.5)
-    return beyond.div_(-softness).clamp_(-30, 30).sigmoid_().mul_(1 + frequency * tilt)
+    softness, tilt = rows.log_uniform(0.001, 0.05), rows.uniform(-1, 1) * rows.log_uniform(0.2, 3)
+    droop = rows.chance(0.2) * rows.uniform(0, 20)  # up to 11 dB at the box's edges
+    return beyond.div_(-softness).clamp_(-30, 30).sigmoid_().mul_((frequency * (tilt - droop * frequency)).exp_())
 
 
-def _windowed(rows: Rows, records: Tensor) -> Tensor:
-    """Make most full records look like windows from a longer emission, out of step in time and phase."""
-    apart = (rows.length == RECORD_SAMPLES) & rows.chance(0.75)
-    places = ramp(WINDOWS, rows.length) + apart * rows.chance(0.7) * rows.uniform(0, WINDOWS, WINDOWS)
-    windows = records.view(len(rows), WINDOWS, WINDOW_SAMPLES)
-    windows = windows[torch.arange(len(rows), device=records.device)[:, None], places.argsort(1)]
-    return windows.mul_(phasor(apart * rows.uniform(0, 1, WINDOWS))[..., None]).flatten(1)
+def _out_of_step(rows: Rows, wave: Tensor, windowed: Tensor) -> Tensor:
+    """Shuffle the eighths of most `windowed` rows, so that they look like windows from a longer emission."""
+    places = ramp(WINDOWS, rows.length) + windowed * rows.chance(0.7) * rows.uniform(0, WINDOWS, WINDOWS)
+    windows = wave.view(len(rows), WINDOWS, WINDOW_SAMPLES)
+    return windows[torch.arange(len(rows), device=wave.device)[:, None], places.argsort(1)].flatten(1)

@@ -15,7 +15,7 @@ class Family(NamedTuple):
 
     `share` is its weight in a draw. It needs a time-bandwidth product of `least_cycles` to show its class. A box found
     around it is from `fill[0]` to `fill[1]` full. The true box of a `rectangular` one is its main lobe.
-    One that is no `packet` has no single true box, and is left out of scenes.
+    One that is no `packet` has no single true box or no sure label, and is left out of scenes.
     """
 
     label: str
@@ -29,17 +29,19 @@ class Family(NamedTuple):
 
 FAMILIES = (
     Family("ASK", keyed.on_off, 18, 28, fill=(0.01, 3), rectangular=True),
+    Family("ASK", partial(keyed.on_off, fewest_symbols=7), 3, 200, fill=(0.002, 1), packet=False),
     Family("ASK", keyed.amplitude_keyed, 2, 32, fill=(0.03, 2), rectangular=True),
-    Family("FSK", keyed.narrow_shift, 14, 32, fill=(0.12, 1.6)),
+    Family("FSK", keyed.narrow_shift, 16, 32, fill=(0.12, 1.6)),
     Family("FSK", keyed.wide_shift, 14, 40, fill=(0.12, 1.2)),
     Family("QAM", keyed.shaped_phase, 7, 64),
     Family("QAM", keyed.keyed_phase, 2, 64, fill=(0.08, 2), rectangular=True),
+    Family("OFDM", partial(wideband.ofdm, carriers=24), 1, 200),
     Family("OFDM", partial(wideband.ofdm, carriers=52), 6, 250),
-    Family("OFDM", partial(wideband.ofdm, carriers=72), 2, 250),
-    Family("OFDM", partial(wideband.ofdm, carriers=240), 2, 700),
-    Family("OFDM", partial(wideband.ofdm, carriers=600), 4, 1800),
+    Family("OFDM", partial(wideband.ofdm, carriers=72), 3, 200),
+    Family("OFDM", partial(wideband.ofdm, carriers=240), 3, 300),
+    Family("OFDM", partial(wideband.ofdm, carriers=600), 5, 1200),
     Family("CHIRP", wideband.chirp, 6, 64),
-    Family("FM", analog.fm_audio, 7, 300, fill=(0.2, 1.6)),
+    Family("FM", analog.fm_audio, 8, 300, fill=(0.2, 1.6)),
     Family("FM", analog.fm_video, 5, 400, fill=(0.2, 2)),
     Family("AM", analog.am, 3, 300, fill=(0.25, 1.8)),
     Family("DSB", analog.dsb, 2, 200),
@@ -47,6 +49,7 @@ FAMILIES = (
     Family("TONE", analog.carrier, 4, 12, fill=(0.25, 1), rectangular=True),
     Family("TONE", analog.spurs, 2, 32, packet=False),
     Family("UNKNOWN", wideband.noise_hump, 2, 24),
+    Family("UNKNOWN", wideband.noise_band, 0.7, 2000, packet=False),
     Family("UNKNOWN", wideband.impulses, 1, 24, fill=(0.5, 2), packet=False),
-    Family("UNKNOWN", Rows.noise, 1.5, 16, packet=False),
+    Family("UNKNOWN", Rows.noise, 2, 16, packet=False),
 )

@@ -1,31 +1,44 @@
 """What oscillators, paths and receivers do to a signal. Parameters are numbers or `[batch, 1]` columns."""
 
+import math
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
-from uavlit.signals.channel import amplitude
-from uavlit.signals.field.rows import Rows, frequencies
-from uavlit.signals.waveforms import frequency_modulate, phasor
+from uavlit.signals.channel import amplitude, unit_power
+from uavlit.signals.field.rows import Rows
+from uavlit.signals.waveforms import phasor, ramp
+
+HOLD = 8  # samples over which slow changes are taken as steady
+ECHOES = 6
 
 
 def unsteady(rows: Rows, drift: Tensor, offset: Tensor | float = 0.0) -> Tensor:
     """A carrier at `offset` that fades, has phase noise, and moves by about `drift` through Doppler and warming up."""
-    progress = rows.time / rows.length
+    held = replace(rows, length=rows.length / HOLD, samples=math.ceil(rows.samples / HOLD))
+    progress = held.time / held.length
     haste = rows.log_uniform(1, 100)
     settling = (progress * -haste).clamp_(min=-30).exp_() * (rows.uniform(-1, 1) * haste.sqrt())
-    slow = rows.wander(rows.log_uniform(0.5, 8) / rows.length)
-    jitter = rows.draws.normal(len(rows), rows.samples) * rows.bandwidth.sqrt() * rows.log_uniform(1e-4, 4e-3)
-    frequency = (settling + (progress.clamp(max=1) - 0.5) * rows.uniform(-1, 1) + 0.2 * slow) * drift + jitter
+    slow = held.wander(rows.log_uniform(0.5, 8) / held.length)
+    jitter = rows.draws.normal(len(rows), held.samples) * rows.bandwidth.sqrt() * rows.log_uniform(3e-5, 2e-3)
+    frequency = (settling + (progress.clamp(max=1) - 0.5) * rows.uniform(-1, 1) + 0.2 * slow) * drift + jitter + offset
+    reached = (frequency * HOLD).cumsum(1, dtype=torch.float64).frac_().float()
+    wave = phasor(torch.addcmul(reached[..., None], frequency[..., None], ramp(HOLD, frequency) - HOLD))
     fading = (slow * rows.chance(0.4) * rows.log_uniform(0.01, 0.25)).exp_()
-    return frequency_modulate(frequency + offset) * fading
+    return wave.mul_(fading[..., None]).flatten(1)[:, : rows.samples]
 
 
-def multipath(rows: Rows, signal: Tensor) -> Tensor:
-    """The response, at `frequencies(signal)`, of a direct path and in half of the rows two weaker, later ones."""
-    strength = rows.chance(0.5) * rows.log_uniform(0.08, 0.7)
-    delay = (rows.log_uniform(0.05, 4) / rows.bandwidth).minimum(rows.length / 50)
-    first, second = (phasor(rows.uniform(0, 1) - frequencies(signal) * (delay * late)) for late in (1, 2.3))
-    return first.add_(second * rows.uniform(0, 0.6)).mul_(strength).add_(1)
+def multipath(rows: Rows, deepest: float = 0.7) -> Tensor:
+    """The frequency response of a direct path, and in half of the rows echoes of up to `deepest` times its strength."""
+    strength = rows.chance(0.5) * rows.log_uniform(0.08, deepest)
+    spread = (rows.log_uniform(0.1, 9) / rows.bandwidth).minimum(rows.length / 25)
+    lateness = rows.uniform(0, 1, ECHOES)
+    gains = unit_power(rows.noise(ECHOES) * (lateness * -2).exp_()) * (strength / math.sqrt(ECHOES))
+    taps = lateness.new_zeros(len(rows), rows.samples, 2)
+    taps[:, 0, 0] = 1
+    taps.scatter_add_(1, (lateness * spread).ceil_().long()[..., None].expand(-1, -1, 2), torch.view_as_real(gains))
+    return torch.fft.fft(torch.view_as_complex(taps))
 
 
 def with_image(signal: Tensor, rejection_db: Tensor) -> Tensor:

@@ -9,6 +9,7 @@ from uavlit.signals.field.rows import Rows, filtered, frequencies, gaussian, int
 from uavlit.signals.waveforms import frequency_modulate, phasor, ramp
 
 BARKER = 0b10110111000
+ZIGBEE_CHIPS = 0b11011001110000110101001000101110  # of symbol 0 in 802.15.4, first chip highest
 
 
 def pulse_code(rows: Rows, pulses: int, longest_gap: Tensor) -> tuple[Tensor, Tensor]:
@@ -37,11 +38,11 @@ def pulse_code(rows: Rows, pulses: int, longest_gap: Tensor) -> tuple[Tensor, Te
     return (1 - ramp(2 * pulses, code) % 2).expand_as(lengths), lengths
 
 
-def on_off(rows: Rows) -> Tensor:
+def on_off(rows: Rows, fewest_symbols: float = 16) -> Tensor:
     """OOK from a cheap oscillator, which overshoots and is pulled in frequency at the start of each pulse."""
-    pull = torch.where(rows.chance(0.13), rows.uniform(0.5, 0.97), rows.chance(0.3) * rows.log_uniform(0.02, 0.5))
+    pull = torch.where(rows.chance(0.18), rows.uniform(0.5, 0.97), rows.chance(0.3) * rows.log_uniform(0.02, 0.5))
     pull = pull * rows.bandwidth
-    rate = ((rows.bandwidth - pull) / 2).maximum((16 / rows.length).minimum(rows.bandwidth / 2))
+    rate = ((rows.bandwidth - pull) / 2).maximum((fewest_symbols / rows.length).minimum(rows.bandwidth / 2))
     levels, lengths = pulse_code(rows, rows.count(0.25), longest_gap=(rows.length * rate / 10).clamp(min=2))
     heights = 1 + rows.chance(0.3) * rows.uniform(0, 0.3) * rows.uniform(-1, 1, levels.shape[1])
     gate = steps(levels * heights, lengths / rate, rows.samples)
@@ -50,6 +51,7 @@ def on_off(rows: Rows) -> Tensor:
     transient = filtered(gate, lag / (1 + lag))
     floor = rows.chance(0.2) * rows.log_uniform(0.02, 1)
     envelope = gate * (1 + transient * rows.chance(0.4) * rows.uniform(-0.6, 0.8)) + floor
+    envelope *= 1 + rows.chance(0.25) * rows.uniform(0, 0.3) * rows.wander(rate * rows.log_uniform(0.01, 0.5))
     # Some oscillators stop between pulses, and start again at any phase.
     restart = rows.chance(0.5) * (floor == 0) * (gate < 0.03) * rate * rows.wander(rate)
     glide = transient / transient.amax(1, keepdim=True).clamp(min=0.1) - 0.5
@@ -72,6 +74,14 @@ def frequency_keyed(rows: Rows, symbol_rate: Tensor) -> Tensor:
     return frequency_modulate(smooth(steps(bits, 1 / symbol_rate, rows.samples), symbol_rate / 2) * deviation)
 
 
+def zigbee_shifts(rows: Rows, count: int) -> Tensor:
+    """The frequency, ±1, in each of `count` chips of 802.15.4: a preamble of eight zeros, then 32 chips a symbol."""
+    chip = torch.arange(count, device=rows.draws.device)
+    symbol = rows.symbols(16, count // 32 + 1).long()[:, chip // 32] * (chip >= 8 * 32 * rows.chance(0.7))
+    chips = (ZIGBEE_CHIPS >> 31 - (chip - 4 * symbol) % 32) ^ (symbol >> 3 & chip)
+    return ((chips ^ chips.roll(1, 1) ^ chip) & 1) * 2.0 - 1
+
+
 def narrow_shift(rows: Rows) -> Tensor:
     """GFSK, MSK, half-sine O-QPSK and 4FSK with tones about a symbol rate apart or less: BLE, 802.15.4, DMR."""
     four = rows.chance(0.3)
@@ -80,14 +90,15 @@ def narrow_shift(rows: Rows) -> Tensor:
     rate = rows.bandwidth / (index + 0.6)
     count = rows.count(1.15)
     order = 2 + 2 * four
-    levels = rows.uniform(0, order, count).floor() * 2 / (order - 1) - 1
+    spread = rows.chance(0.35) & (index == 0.5)
+    levels = torch.where(spread, zigbee_shifts(rows, count), rows.symbols(order, count) * 2 / (order - 1) - 1)
     return _shift_keyed(
         rows,
         levels,
         torch.ones_like(levels),
         rate,
         index,
-        cutoff=rows.log_uniform(0.27, 1.5),
+        cutoff=rows.log_uniform(0.27, 1.5) * (1 + 2 * spread),
         ringing=0.08 + 0.6 * four,
     )
 
@@ -97,8 +108,8 @@ def wide_shift(rows: Rows) -> Tensor:
     index = (rows.log_uniform(1, 12) * rows.log_uniform(1, 12)).minimum(rows.bandwidth * rows.length / 16).clamp(min=1)
     rate = rows.bandwidth / (index + 1.5)
     levels, lengths = pulse_code(rows, rows.count(0.2), longest_gap=rows.uniform(2, 8))
-    coded, order = rows.chance(0.55), 2 ** (1 + rows.chance(0.15) * rows.uniform(1, 2.3).floor())
-    plain = rows.uniform(0, order, levels.shape[1]).floor() / (order - 1)
+    coded, order = rows.chance(0.55), 2 ** (1 + rows.chance(0.15) * rows.log_uniform(1, 4.5).floor())
+    plain = rows.symbols(order, levels.shape[1]) / (order - 1)
     levels, lengths = torch.where(coded, levels, plain) * 2 - 1, torch.where(coded, lengths, 1)
     return _shift_keyed(rows, levels * rows.sign(), lengths, rate, index, cutoff=rows.log_uniform(0.4, 30))
 
@@ -114,8 +125,8 @@ def _shift_keyed(
 ) -> Tensor:
     """Frame the symbols with a bare carrier and a preamble, and modulate them. `cutoff` is in symbol rates."""
     number, symbols = ramp(levels.shape[1], rate), rows.length * rate
-    bare = rows.chance(0.3) * rows.log_uniform(0.03, 0.85) * (symbols - 10).clamp(min=0)
-    preamble = number < rows.chance(0.6) * rows.log_uniform(0.02, 0.6) * (symbols - bare)
+    bare = rows.chance(0.3) * rows.log_uniform(0.03, 0.95) * (symbols - 10).clamp(min=0)
+    preamble = number < rows.chance(0.6) * rows.log_uniform(0.02, 0.95) * (symbols - bare)
     levels, lengths = torch.where(preamble, number % 2 * 2 - 1, levels), torch.where(preamble, 1, lengths)
     idle = rows.chance(0.7) * rows.sign()
     levels, lengths = torch.where(number == 0, idle, levels), lengths + (number == 0) * bare
@@ -129,7 +140,7 @@ def _shift_keyed(
     shift = filtered(shift, torch.where(rows.chance(ringing), cosine, gaussian(place / cutoff)))
     # Two free-running oscillators jump in phase; a filter's slope makes one tone louder.
     jumps = rows.chance(0.12) * (index > 2) * shift.diff(prepend=shift[:, :1]) * rows.wander(rate) / 4
-    tilt = 1 + shift * rows.chance(0.4) * rows.uniform(-0.3, 0.3)
+    tilt = 1 + shift * rows.chance(0.4) * rows.sign() * rows.log_uniform(0.04, 0.6)
     return tilt * frequency_modulate(shift * (index * rate / 2) + jumps)
 
 

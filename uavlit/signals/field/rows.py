@@ -49,6 +49,13 @@ class Rows:
     def sign(self) -> Tensor:
         return self.chance(0.5) * 2.0 - 1
 
+    def symbols(self, order: Tensor | int, count: int) -> Tensor:
+        """Whole numbers below `order`. In some rows a short pattern repeats, as padding and idle frames do."""
+        number = ramp(count, self.bandwidth)
+        repeated = self.chance(0.2) & (number > self.uniform(-0.5, 0.5) * self.length * self.bandwidth)
+        source = torch.where(repeated, number % self.log_uniform(6, 200).floor(), number)
+        return self.uniform(0, order, count).floor_().gather(1, source.long())
+
     def noise(self, columns: int | None = None) -> Tensor:
         return self.draws.normal(len(self), columns or self.samples, dtype=torch.complex64)
 

@@ -108,7 +108,7 @@ def _packet(
     padded = wave.new_zeros(1, size)
     padded[0, MARGIN + first : MARGIN + last] = wave[first:last]
     padded *= faults.unsteady(rows, rows.bandwidth * rows.log_uniform(0.001, 0.05))
-    spectrum = torch.fft.fft(padded) * faults.multipath(rows, padded)
+    spectrum = torch.fft.fft(padded) * faults.multipath(rows)
     return torch.fft.fftshift(spectrum[0]), MARGIN + first, MARGIN + last
 
 

@@ -13,10 +13,14 @@ OVERSAMPLING = 4  # of an OFDM symbol, so that linear interpolation is clean to 
 
 
 def ofdm(rows: Rows, carriers: int, varied: bool = True) -> Tensor:
-    """OFDM with a cyclic prefix and an empty centre carrier. `varied` adds training symbols and partial loads."""
+    """OFDM with a cyclic prefix and an empty centre carrier. `varied` adds pilots, training, loads and filters."""
     symbols = rows.count(1 / carriers)
     grid = constellation(rows, symbols * carriers).view(-1, symbols, carriers)
     if varied:
+        single_carrier = rows.chance(0.1 if carriers > 64 else 0)[..., None]  # as LTE's uplink is
+        grid = torch.where(single_carrier, torch.fft.fft(grid, norm="ortho"), grid)
+        steady = rows.chance(rows.chance(0.3) * 0.06, carriers)[:, None]
+        grid = torch.where(steady, grid[:, :1], grid)
         grid = _with_training(rows, grid) * _load(rows, symbols, carriers)
     half, size = carriers // 2, OVERSAMPLING * carriers
     spectrum = grid.new_zeros(len(rows), symbols, size)
@@ -24,7 +28,14 @@ def ofdm(rows: Rows, carriers: int, varied: bool = True) -> Tensor:
     prefix = torch.where(rows.chance(0.6), 0.25 if carriers < 64 else 0.07, rows.log_uniform(0.04, 0.25))
     position = rows.time * (rows.bandwidth / (carriers + 1) / (1 + prefix))
     within = (position.frac() * (1 + prefix) + 1 - prefix).frac()
-    return interpolate(torch.fft.ifft(spectrum).flatten(1), (position.floor() + within) * size)
+    wave = interpolate(torch.fft.ifft(spectrum).flatten(1), (position.floor() + within) * size)
+    return _cut_to(rows, wave, rows.bandwidth * torch.where(rows.chance(0.4), 1.04, 100)) if varied else wave
+
+
+def _cut_to(rows: Rows, wave: Tensor, width: Tensor) -> Tensor:
+    """Through a transmitter's steep filter."""
+    inside = (0.5 - frequencies(wave).abs() / width).mul_(rows.log_uniform(25, 400))
+    return filtered(wave, inside.clamp_(-30, 30).sigmoid_())
 
 
 def _with_training(rows: Rows, grid: Tensor) -> Tensor:
@@ -37,7 +48,7 @@ def _with_training(rows: Rows, grid: Tensor) -> Tensor:
     root = torch.where(rows.chance(0.5), rows.sign(), rows.uniform(1, carriers).floor())[..., None]
     zadoff_chu = phasor((carrier * (carrier + 1) / 2 % (carriers + 1)) * root / (carriers + 1))
     return torch.where(
-        (kind > (0.8 if carriers < 128 else 0.6)) & ((symbol + rows.uniform(0, 4).floor()[..., None]) % 4 == 0),
+        (kind > (0.8 if carriers < 128 else 0.6)) & ((symbol + rows.uniform(1, 4).floor()[..., None]) % 4 == 0),
         zadoff_chu,
         grid,
     )
@@ -46,12 +57,17 @@ def _with_training(rows: Rows, grid: Tensor) -> Tensor:
 def _load(rows: Rows, symbols: int, carriers: int) -> Tensor:
     """The gain of each cell. A lightly loaded base station sends only some blocks of 12 carriers, and its pilots."""
     symbol, carrier = (torch.arange(count, device=rows.draws.device) for count in (symbols, carriers))
-    share = torch.where(rows.chance(0.4 if carriers > 64 else 0), rows.uniform(0, 1), 1)
-    blocks = rows.chance(share, (symbols // 3 + 1) * (carriers // 12 + 1)).view(len(rows), symbols // 3 + 1, -1)
-    width = rows.log_uniform(1, 12).long() * 12
-    used = blocks[:, symbol // 3].gather(2, (carrier // width)[:, None].expand(-1, symbols, -1))
-    pilots = (symbol[:, None] % 7 % 4 == 0) & (carrier % 3 == 0)
-    return (used | pilots).float()
+    share = torch.where(rows.chance(0.5 if carriers > 64 else 0), rows.uniform(-0.3, 1), 1)
+    shape = (len(rows), symbols, carriers // 12 + 1)
+    blocks = rows.chance(share, shape[1] * shape[2]) * (1 + (share < 1) * rows.uniform(-0.4, 0.4, shape[1] * shape[2]))
+    span, width = rows.log_uniform(1, 14).long(), rows.log_uniform(1, 25).long() * 12
+    used = blocks.view(shape).gather(1, (symbol // span)[..., None].expand(shape))
+    used = used.gather(2, (carrier // width)[:, None].expand(-1, symbols, -1))
+    in_frame = ((symbol + rows.uniform(0, 14).long()) % 14)[..., None]
+    antennas = 1 + rows.chance(0.6)[..., None]
+    pilots = (in_frame % 7 % 4 == 0) & ((carrier + 3 * (in_frame % 7 // 4)) % (6 // antennas) == 0)
+    control = (in_frame == 0) & rows.chance(rows.uniform(0.1, 1), carriers // 4 + 1)[:, None, carrier // 4]
+    return torch.where(pilots | control, 1, used)
 
 
 def lora(rows: Rows, symbol_rate: Tensor, coded: Tensor | bool = True) -> Tensor:
@@ -77,6 +93,11 @@ def noise_hump(rows: Rows) -> Tensor:
     noise = rows.noise()
     lumps = (rows.wander(rows.log_uniform(1, 6) / rows.bandwidth / rows.samples) * rows.uniform(0, 0.5)).exp()
     return smooth(filtered(noise, lumps), rows.bandwidth * rows.uniform(0.12, 0.25))
+
+
+def noise_band(rows: Rows) -> Tensor:
+    """A jammer's flat noise. Within one record, it is hard to tell from OFDM of many carriers."""
+    return _cut_to(rows, rows.noise(), rows.bandwidth)
 
 
 def impulses(rows: Rows) -> Tensor:
