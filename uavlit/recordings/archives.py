@@ -14,13 +14,14 @@ from uavlit.errors import UserError
 from uavlit.recordings.metadata import META_SUFFIX
 
 MAX_MEMBERS = 10_000
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, MemoryError, UnicodeError)
 
 
 def list_members(path: Path) -> dict[str, int]:
     """The size of each file in the archive."""
     with _opened(path) as archive:
         if isinstance(archive, zipfile.ZipFile):
-            members = [(member.filename, member.file_size, not member.is_dir()) for member in archive.infolist()]
+            members = [(each.filename, each.file_size, each.filename[-1:] != "/") for each in archive.infolist()]
         else:
             members = [(member.name, member.size, member.isfile()) for member in islice(archive, MAX_MEMBERS + 1)]
     if len(members) > MAX_MEMBERS:
@@ -51,6 +52,8 @@ def _opened(path: Path) -> Iterator[tarfile.TarFile | zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) if path.suffix.lower() == ".zip" else tarfile.open(path) as archive:
             yield archive
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError) as error:
+    except RuntimeError:
+        raise UserError(f"{path}: the archive is encrypted, damaged or packed in an unknown way; unpack it") from None
+    except _DAMAGE as error:
         cause = str(error).splitlines()[0].rstrip(":") if str(error) else "it ends early"
         raise UserError(f"{path}: the archive is truncated or damaged ({cause})") from None

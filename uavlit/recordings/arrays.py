@@ -1,8 +1,9 @@
 """NumPy and MATLAB files: a complex vector, a real one, or I and Q as two columns or two rows."""
 
-import math
+import pickle
+import subprocess
+import sys
 import tokenize
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from uavlit.errors import UserError
 from uavlit.recordings.datatypes import CF32, RF32, Datatype
-from uavlit.recordings.hertz import checked_frequency, checked_rate
+from uavlit.recordings.hertz import checked_frequency
 from uavlit.recordings.recording import Contents, Segment, Source
 from uavlit.recordings.sources import Extent, FileSource
 
@@ -24,8 +25,8 @@ def open_npy(path: Path) -> Contents:
     name = str(path)
     try:
         array = np.load(path, mmap_mode="r", allow_pickle=False)  # for its header: no sample is touched
-    except (ValueError, EOFError, OverflowError, SyntaxError, TypeError, tokenize.TokenError) as error:
-        raise UserError(f"{name}: the NumPy file is truncated, damaged or not of numbers ({error})") from None
+    except (ValueError, EOFError, MemoryError, OverflowError, SyntaxError, TypeError, tokenize.TokenError):
+        raise UserError(f"{name}: the NumPy file is truncated, damaged or not of numbers") from None
     datatype, offset, size = _datatype(name, array), array.offset, array.nbytes
     samples = _by_sample(name, array)
 
@@ -41,8 +42,11 @@ def open_mat(path: Path) -> Contents:
     """The one array in the file, with the rate and centre from scalars such as `fs` and `fc`."""
     variables = _load_mat(path)
     scalars = {key: value.item().real for key, value in variables.items() if value.size == 1}
-    rate_hz = next((checked_rate(scalars[key]) for key in _RATE_NAMES if key in scalars), None)
-    center_hz = next((checked_frequency(scalars[key]) for key in _CENTER_NAMES if key in scalars), None)
+    rate_hz = next((float(scalars[key]) for key in _RATE_NAMES if key in scalars), None)
+    try:
+        center_hz = next((checked_frequency(scalars[key]) for key in _CENTER_NAMES if key in scalars), None)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
     arrays = {key: value for key, value in variables.items() if value.size > 1}
     source = _mat_source(str(path), arrays)
     return Contents(source, rate_hz, (Segment(0, source.sample_count, center_hz),))
@@ -50,25 +54,16 @@ def open_mat(path: Path) -> Contents:
 
 def _load_mat(path: Path) -> dict[str, np.ndarray]:
     """The numeric variables, by their names in lower case without underscores."""
-    from scipy.io import matlab  # slow to import
-
-    try:
-        with path.open("rb") as file:
-            listed = [entry for entry in matlab.whosmat(file) if entry[2].startswith(("dou", "sin", "int", "uint"))]
-            is_small = sum(math.prod(shape) for _, shape, _ in listed) <= MAX_MAT_VALUES
-            loaded = matlab.loadmat(file, variable_names=[key for key, _, _ in listed]) if is_small else {}
-    except NotImplementedError:
-        raise UserError(f"{path}: MATLAB's -v7.3 format is not read; save it with -v7") from None
-    except (matlab.MatReadError, OSError, ValueError, TypeError, IndexError, zlib.error) as error:
-        raise UserError(f"{path}: the MATLAB file is truncated or damaged ({error})") from None
-    if not is_small:
-        raise UserError(f"{path}: a MATLAB file may hold at most {MAX_MAT_VALUES:,} values; save raw samples instead")
-    # MATLAB stores whole doubles as small integers, which would pass for a fraction of full scale.
-    return {
-        key.lower().replace("_", ""): loaded[key] * 1.0 if kind == "double" else loaded[key]
-        for key, _, kind in listed
-        if isinstance(loaded.get(key), np.ndarray)
-    }
+    command = [sys.executable, "-P", str(Path(__file__).with_name("loadmat.py")), str(path), str(MAX_MAT_VALUES)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as loader:
+        assert loader.stdout
+        try:
+            loaded = pickle.load(loader.stdout)  # what our own script wrote, not what the file holds
+        except (EOFError, pickle.UnpicklingError):
+            loaded = "the MATLAB file is truncated or damaged, or too large for this machine's memory"
+    if isinstance(loaded, str):
+        raise UserError(f"{path}: {loaded}")
+    return {key.lower().replace("_", ""): value for key, value in loaded.items() if isinstance(value, np.ndarray)}
 
 
 def _mat_source(name: str, arrays: dict[str, np.ndarray]) -> Source:

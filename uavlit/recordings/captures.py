@@ -27,7 +27,7 @@ def open_pair(meta_path: Path, datatype: Datatype | None) -> Contents:
     name = str(meta_path)
     with meta_path.open("rb") as file:
         document = load_document(name, file)
-    metadata = parse_document(name, document)
+    metadata = _metadata(name, document)
     data_path = meta_path.with_name(_dataset_name(name, meta_path.name, metadata))
     if not data_path.is_file():
         raise UserError(f"{name}: its samples are missing: there is no {data_path.name!r} beside it")
@@ -40,13 +40,30 @@ def open_archive(path: Path, datatype: Datatype | None) -> Contents:
     meta_member = metadata_member(path, members)
     with open_member(path, meta_member) as file:
         document = load_document(name, file)
-    metadata = parse_document(name, document)
+    metadata = _metadata(name, document)
     folder, slash, meta_name = meta_member.rpartition("/")
     data_member = folder + slash + _dataset_name(name, meta_name, metadata)
     if data_member not in members:
         raise UserError(f"{name}: its samples are missing: the archive holds no {data_member!r}")
     source, segments = _lay_out(name, metadata, partial(open_member, path, data_member), members[data_member], datatype)
     return Contents(source, metadata.header.sample_rate, segments, document)
+
+
+def _metadata(name: str, document: dict[str, Any]) -> Metadata:
+    """What locates the samples must be right. What only describes them earns a warning."""
+    metadata = parse_document(name, document | {"annotations": []})
+    declared = metadata.header.extensions if isinstance(metadata.header.extensions, list) else []
+    if needed := [
+        entry.get("name") for entry in declared if isinstance(entry, dict) and entry.get("optional") is False
+    ]:
+        warn(name, f"it is read without the extensions that it requires: {', '.join(map(str, needed)):.200}")
+    if len({capture.frequency is None for capture in metadata.captures}) > 1:
+        warn(name, "some captures have no core:frequency, so their frequencies are offsets from an unknown centre")
+    try:
+        return parse_document(name, document)
+    except UserError as error:
+        warn(name, f"{str(error).removeprefix(f'{name}: ')}, so the annotations are not used")
+        return metadata
 
 
 def _dataset_name(name: str, meta_name: str, metadata: Metadata) -> str:

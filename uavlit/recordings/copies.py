@@ -1,5 +1,6 @@
 """The SigMF metadata to which a scan adds its findings. It keeps all that the user wrote, and replaces no data."""
 
+import re
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,7 @@ def document_for_copy(recording: Recording, target: Path) -> dict[str, Any]:
 
 def _described_copy(recording: Recording, plain: dict[str, Any]) -> dict[str, Any]:
     """The recording's own metadata, less what describes the layout of its bytes, and at the centre in use."""
+    parse_document(recording.name, recording.metadata)  # a scan passes over faulty annotations, and a copy cannot
     document, shift_hz = deepcopy(recording.metadata), retuning_hz(recording)
     header = {key: value for key, value in document["global"].items() if key not in _LAYOUT_KEYS}
     document["global"] = header | {key: plain["global"][key] for key in ("core:datatype", "core:sample_rate")}
@@ -88,6 +90,7 @@ def _earlier_copy(recording: Recording, target: Path) -> dict[str, Any] | None:
         raise UserError(f"{recording.name}: {target} would replace the input; give --sigmf a new path")
     try:
         earlier = open_recording(target)
+        parse_document(earlier.name, earlier.metadata)
         if _is_same_signal(recording, earlier):
             return earlier.metadata
     except UserError:
@@ -114,7 +117,8 @@ def _is_part_of(recording: Recording, path: Path) -> bool:
 def _finished(name: str, document: dict[str, Any], annotations: list[dict[str, Any]]) -> dict[str, Any]:
     """Without an earlier scan's findings, sorted, with every extension declared, and valid."""
     header = document["global"]
-    header.setdefault("core:version", SIGMF_VERSION)
+    if not re.fullmatch(r"\d+\.\d+\.\d+", str(header.get("core:version"))):  # SigMF's own examples once had v1.0.0
+        header["core:version"] = SIGMF_VERSION
     document["annotations"] = sorted(
         (entry for entry in annotations if not is_unedited_finding(entry)), key=first_sample
     )

@@ -10,6 +10,7 @@ from uavlit.recordings.hertz import MAX_HZ
 
 META_SUFFIX, DATA_SUFFIX = ".sigmf-meta", ".sigmf-data"
 MAX_METADATA_BYTES = 2**27
+MAX_CONTAINERS = 1_000_000  # each takes far more room in memory than in the file
 MAX_NESTING = 64
 
 Index = Annotated[int, Field(ge=0, lt=2**63)]
@@ -28,6 +29,7 @@ class Global(_Section):
     dataset: str | None = None
     trailing_bytes: Index = 0
     sha512: str | None = None
+    extensions: Any = None  # a list, but a mapping before SigMF 1.0
 
 
 class Capture(_Section):
@@ -53,14 +55,16 @@ class Annotation(_Section):
 
 class Metadata(BaseModel):
     header: Global = Field(alias="global")
-    captures: list[Capture] = []
-    annotations: list[Annotation] = []
+    captures: list[Capture] = Field([], fail_fast=True)
+    annotations: list[Annotation] = Field([], fail_fast=True)
 
 
 def load_document(name: str, file: BinaryIO) -> dict[str, Any]:
     """The JSON of a `.sigmf-meta` file."""
     if len(text := file.read(MAX_METADATA_BYTES + 1)) > MAX_METADATA_BYTES:
         raise UserError(f"{name}: SigMF metadata may have at most {MAX_METADATA_BYTES:,} bytes")
+    if text.count(b"{") + text.count(b"[") > MAX_CONTAINERS:
+        raise UserError(f"{name}: SigMF metadata may have at most {MAX_CONTAINERS:,} objects and arrays")
     too_deep = UserError(f"{name}: SigMF metadata may nest at most {MAX_NESTING} deep")
     try:
         document = json.loads(text)

@@ -1,6 +1,7 @@
 """Opening a recording of any format. Arguments outrank its metadata, which outranks its name."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +12,8 @@ from uavlit.recordings.arrays import open_mat, open_npy
 from uavlit.recordings.datatypes import Datatype, parse_datatype
 from uavlit.recordings.hertz import checked_frequency, checked_rate
 from uavlit.recordings.names import Hints, parse_name
-from uavlit.recordings.raw import find_sidecar, open_raw, open_stdin, read_sidecar
-from uavlit.recordings.recording import Contents, Recording, Segment, read_span, warn
+from uavlit.recordings.raw import NoDatatypeError, find_sidecar, open_raw, open_stdin, read_sidecar
+from uavlit.recordings.recording import Contents, Recording, Segment, checked_chunks, read_span, warn
 from uavlit.recordings.sniffing import SNIFF_BYTES, container_of, refuse_foreign
 
 _ARCHIVE_ENDINGS = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
@@ -31,7 +32,11 @@ def open_recording(
     """
     rate_hz = None if sample_rate is None else checked_rate(sample_rate)
     center_hz = None if center_frequency is None else checked_frequency(center_frequency)
-    name, contents = _open(path, datatype, accept_audio=False)
+    try:
+        name, contents = _open(path, datatype, accept_audio=False)
+    except NoDatatypeError as error:
+        is_rate_known = rate_hz or parse_name(Path(path).name).sample_rate_hz
+        raise UserError(f"{error}{'' if is_rate_known else ' and --sample-rate (such as 2.4M)'}") from None
     hints, sidecar = parse_name(Path(name).name, contents.sample_rate_hz), find_sidecar(Path(name))
     if sidecar and None in (rate_hz, center_hz):
         beside = read_sidecar(sidecar)
@@ -50,6 +55,12 @@ def read_samples(path: str | os.PathLike[str], datatype: str | None = None) -> n
     """All of a file's samples, as complex64 or, if they are real, float32. No sample rate is needed."""
     name, contents = _open(path, datatype, accept_audio=True)
     return read_span(name, contents.source)
+
+
+def read_chunks(path: str | os.PathLike[str], datatype: str | None, size: int) -> Iterator[np.ndarray]:
+    """The same, `size` at a time. The file is opened at once."""
+    name, contents = _open(path, datatype, accept_audio=True)
+    return checked_chunks(name, contents.source, 0, None, size)
 
 
 def _tuned(contents: Contents, center_hz: float | None, hints: Hints) -> tuple[Segment, ...]:

@@ -16,6 +16,10 @@ MAX_SIDECAR_BYTES = 2**20
 _SIDECAR_KEYS = {"sample_rate": checked_rate, "center_frequency": checked_frequency}
 
 
+class NoDatatypeError(UserError):
+    """Nothing says how the samples are stored."""
+
+
 def open_raw(path: Path, datatype: Datatype | None) -> Contents:
     """A file or a named pipe, of `datatype` or of the one that its name gives."""
     datatype = _required(str(path), datatype or find_datatype(path.suffix) or (CF32 if is_gqrx(path.name) else None))
@@ -32,7 +36,7 @@ def open_stdin(datatype: Datatype | None) -> Contents:
 
 def _required(name: str, datatype: Datatype | None) -> Datatype:
     if not datatype:
-        raise UserError(f"{name}: the datatype is unknown; give --datatype (cu8, ci8, ci16_le, cf32_le, ...)")
+        raise NoDatatypeError(f"{name}: the datatype is unknown; give --datatype (cu8, ci8, ci16_le, cf32_le, ...)")
     return datatype
 
 

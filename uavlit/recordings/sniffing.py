@@ -15,7 +15,7 @@ _CONTAINERS = {
 }
 _FOREIGN = {
     "a power sweep (as from rtl_power or hackrf_sweep)": (
-        rb"(\xef\xbb\xbf)?\s*\"?\d{4}-\d\d-\d\d\"?[,;]\s*\"?\d\d:\d\d:[\d.]+\"?([,;]\s*\"?[\d.]+\"?){4}"
+        rb"(\xef\xbb\xbf)?\s*\"?\d{4}-\d\d-\d\d\"?[,;]\s*\"?\d\d:\d\d:[\d.]+\"?([,;]\s*\"?[\d.e+]+\"?){4}"
     ),
     "a Git LFS pointer (fetch the file with `git lfs pull`)": rb"version https://git-lfs",
     "a compressed file (unpack it first)": (

@@ -1,6 +1,7 @@
 """Sound files whose two channels are I and Q: WAV and RF64, and others that libsndfile reads, such as FLAC."""
 
 import io
+import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,6 +37,8 @@ def open_wav(path: Path, datatype: Datatype | None) -> Contents:
         source = FileSource(name, lambda: path.open("rb"), datatype or stated, riff.data)
     else:
         source = SoundSource(path)
+        if datatype:
+            warn(name, f"its samples are {subtype}, so the datatype given is not used")
         block_bytes = int.from_bytes(riff.chunks[b"fmt "][12:14], "little")
         if (source.sample_count or 0) < sum(extent.size for extent in riff.data) // max(1, block_bytes):
             raise UserError(f"{name}: {subtype} samples cannot be read whole from under a header that is wrong")
@@ -54,13 +57,13 @@ class SoundSource:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with path.open("rb") as file, _sound_file(str(path), file) as sound:
+        with _sound_file(str(path), path) as sound:
             self.datatype = CF32 if _is_complex(str(path), sound.channels) else RF32
             self.sample_count: int | None = sound.frames
             self.sample_rate_hz = sound.samplerate
 
     def chunks(self, start: int, stop: int | None, size: int) -> Iterator[np.ndarray]:
-        with self.path.open("rb") as file, _sound_file(str(self.path), file) as sound:
+        with _sound_file(str(self.path), self.path) as sound:
             stop = sound.frames if stop is None else stop
             sound.seek(min(start, stop))
             for first in range(start, stop, size):
@@ -71,9 +74,10 @@ class SoundSource:
 
 
 @contextmanager
-def _sound_file(name: str, file: io.BufferedIOBase) -> Iterator[soundfile.SoundFile]:
+def _sound_file(name: str, file: Path | io.BytesIO) -> Iterator[soundfile.SoundFile]:
+    """A path is opened here, so that soundfile draws no conclusions from its name."""
     try:
-        with soundfile.SoundFile(file) as sound:
+        with soundfile.SoundFile(os.open(file, os.O_RDONLY) if isinstance(file, Path) else file) as sound:
             yield sound
     except soundfile.LibsndfileError as error:
         raise UserError(f"{name}: truncated, damaged or of an unknown encoding: {error.error_string}") from None
