@@ -1,5 +1,6 @@
 """What commands say on stderr."""
 
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -17,6 +18,11 @@ def printable(text: str) -> str:
 def say(message: object) -> None:
     """One line on stderr."""
     print(f"uavlit: {printable(str(message))}", file=sys.stderr)
+
+
+def discard_stdout() -> None:
+    """After its pipe has closed, so that later writes and Python's last flush do not fail too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """`uavlit scan`: list the emissions and links in recordings."""
 
 import argparse
+import atexit
+import gc
 from pathlib import Path
 
 from uavlit.cli import options
@@ -31,4 +33,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from uavlit.cli.scanning.session import scan_files
 
+    atexit.register(gc.freeze)  # collecting torch's objects on the way out takes a fifth of a small scan's time
     return scan_files(arguments)

@@ -14,6 +14,7 @@ FRAME = 1024  # complex samples, which hold what the 2048 real ones of a trainin
 _MISSED_FRAMES = 2  # in a row, within one emission
 _SAME_EMISSION_IOU = 0.2
 _LEAST_POWER = 1e-30
+_WINDOW = (np.hanning(FRAME + 1)[:-1] / math.sqrt(3 / 8)).astype(np.float32)  # keeps the mean power
 
 
 @dataclass
@@ -66,10 +67,10 @@ class FrameScanner:
     def _follow(self, frames: np.ndarray) -> list[Emission]:
         if not len(frames):
             return []
-        spectra = np.fft.fftshift(np.fft.fft(frames, norm="forward"), axes=1)
-        dc = FRAME // 2
-        spectra[:, dc] = (spectra[:, dc - 1] + spectra[:, dc + 1]) / 2  # the receiver's spike is no signal
-        powers = np.abs(spectra) ** 2
+        frames = frames - frames.mean(axis=1, keepdims=True)  # the receiver's DC spike is no signal
+        # The detector learnt from bare frames. Levels need a window, or a strong signal leaks into the floor.
+        spectra, windowed = np.fft.fftshift(np.fft.fft([frames, frames * _WINDOW], norm="forward"), axes=2)
+        powers = np.abs(windowed) ** 2
         noises = np.median(powers, axis=1) / math.log(2)
         ended = []
         for detections, frame_powers, noise in zip(self._model.detect(spectra), powers, noises.tolist(), strict=True):

@@ -28,6 +28,8 @@ def check_destinations(arguments: argparse.Namespace) -> None:
     if len(set(given)) < len(given):
         raise UserError("--csv, --report and --sigmf need different paths")
     for path in given:
+        if path.name == "-":
+            raise UserError("--csv, --report and --sigmf write files; --json is the one for a pipe")
         if not path.parent.is_dir():
             raise UserError(f"there is no folder {path.parent} to write {path.name} in")
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from uavlit.cli.messages import printable
+from uavlit.cli.messages import discard_stdout, printable
 from uavlit.monitor.outputs.base import Output, link_numbers, naming_errors
 from uavlit.monitor.records import Coverage, Record, to_json
 from uavlit.monitor.scanning import receiver_of
@@ -19,13 +19,25 @@ _EMISSION_ROW = "{:>12}  {:>13}  {:>12}  {:>12}  {:<7}  {:>10}  {:>10}  {:>6}  {
 _LINK_ROW = "{:>4}  {:<26}  {:<3}  {:>10}  {:>7}  {:>11}  {:>9}  {:>8}  {:>6}  {}"
 
 
-def _print(lines: Iterable[str]) -> None:
-    with naming_errors("stdout"):
-        print("".join(f"{line.rstrip()}\n" for line in lines), end="", flush=True)
+class _Listing(Output):
+    """If it `is_optional`, the scan goes on when the reader of stdout leaves, as `head` does."""
+
+    def __init__(self, is_optional: bool = False) -> None:
+        self._is_optional = is_optional
+
+    def _print(self, lines: Iterable[str]) -> None:
+        try:
+            with naming_errors("stdout"):
+                print("".join(f"{line.rstrip()}\n" for line in lines), end="", flush=True)
+        except BrokenPipeError:
+            if not self._is_optional:
+                raise
+            discard_stdout()
 
 
-class JsonLines(Output):
-    def __init__(self, name: str | None) -> None:
+class JsonLines(_Listing):
+    def __init__(self, name: str | None, is_optional: bool = False) -> None:
+        super().__init__(is_optional)
         self._name = name
 
     def begin(self, recording: Recording) -> None:
@@ -63,19 +75,20 @@ class JsonLines(Output):
         self._covered = None
 
     def _write(self, records: Iterable[Record]) -> None:
-        _print(map(to_json, records))
+        self._print(map(to_json, records))
 
 
-class Table(Output):
+class Table(_Listing):
     """A file's emissions in order of their starts, with their links; a stream's as they are found. Then the links."""
 
-    def __init__(self) -> None:
-        self._is_first = True
+    def __init__(self, is_optional: bool = False) -> None:
+        super().__init__(is_optional)
+        self._is_first, self._is_live, self._count = True, False, 0
+        self._link_lines: list[str] = []
 
     def begin(self, recording: Recording) -> None:
-        self._is_live, self._count = recording.sample_count is None, 0
-        self._link_lines: list[str] = []
-        _print([_title(recording)] if self._is_first else ["", _title(recording)])
+        self._is_live, self._count, self._link_lines = recording.sample_count is None, 0, []
+        self._print([_title(recording)] if self._is_first else ["", _title(recording)])
         self._is_first = False
 
     def found(self, record: Emission | Coverage) -> None:
@@ -90,17 +103,17 @@ class Table(Output):
 
     def end(self, notes: Sequence[str], is_whole: bool) -> None:
         totals = f"{_counted(self._count, 'emission')}, {_counted(len(self._link_lines), 'link')}"
-        _print([totals if is_whole else f"{totals} before the scan stopped"])
+        self._print([totals if is_whole else f"{totals} before the scan stopped"])
         if self._link_lines:
             titles = "link", "name", "UAV", "confidence", "packets", "period (ms)", "hop (ms)", "channels", "SNR dB"
-            _print(["", _LINK_ROW.format(*titles, "also fits"), *self._link_lines])
+            self._print(["", _LINK_ROW.format(*titles, "also fits"), *self._link_lines])
 
     def _list(self, emissions: Sequence[Emission], numbers: Sequence[int | None]) -> None:
         if emissions and not self._count:
             titles = "start (s)", "duration (ms)", "low (MHz)", "high (MHz)", "label", "confidence", "power dBFS"
-            _print([_EMISSION_ROW.format(*titles, "SNR dB", "" if self._is_live else "link")])
+            self._print([_EMISSION_ROW.format(*titles, "SNR dB", "" if self._is_live else "link")])
         self._count += len(emissions)
-        _print(map(_emission_line, emissions, numbers))
+        self._print(map(_emission_line, emissions, numbers))
 
 
 def _title(recording: Recording) -> str:

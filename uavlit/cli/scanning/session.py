@@ -1,7 +1,7 @@
 """Scanning each file in turn. A bad one is reported, and the rest go on."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ from uavlit.cli.scanning.listing import JsonLines, Table
 from uavlit.cli.scanning.progress import ProgressBar
 from uavlit.errors import UserError
 from uavlit.monitor.links.grouping import find_links
-from uavlit.monitor.outputs.base import Grouping, Output, scan_to
+from uavlit.monitor.outputs.base import Grouping, Output, Tally, scan_to
 from uavlit.monitor.scanning import scanning_model
 from uavlit.recordings.opening import open_recording
 from uavlit.recordings.recording import Recording
@@ -33,22 +33,24 @@ def scan_files(arguments: argparse.Namespace) -> int:
     model = cache(partial(scanning_model, arguments.model))  # a file's error does not wait for torch
     whole: list[bool] = []
     with suppress(_NothingScannedError), ExitStack() as stack:
-        listing = JsonLines(arguments.name) if arguments.json else Table()
-        outputs = [*open_destinations(arguments, stack), listing, stack.enter_context(ProgressBar())]
+        files, tally = open_destinations(arguments, stack), Tally()
+        listing = JsonLines(arguments.name, bool(files)) if arguments.json else Table(bool(files))
+        outputs = [*files, tally, listing, stack.enter_context(ProgressBar())]
         for path in arguments.files:
             with plain_warnings() as notes:
                 if not (recording := _opened(path, arguments)):
                     whole.append(False)
                     continue
                 refuse_overwriting(arguments, recording.files)
+                model()  # before Ctrl-C comes to mean the end of the recording
                 with Interruptible(recording) as interruptible:
-                    whole.append(_scanned(interruptible, outputs, model, grouping, notes))
-            if interruptible.was_interrupted and recording.sample_count is not None:
+                    whole.append(_scanned(interruptible, outputs, model(), grouping, notes))
+            if interruptible.was_interrupted and not whole[-1]:
                 raise KeyboardInterrupt
             if interruptible.was_interrupted:
                 say("interrupted; the stream is reported up to here")
                 return 130
-        if not any(whole):
+        if not tally.has_results:
             raise _NothingScannedError
     return 0 if all(whole) else 1
 
@@ -73,17 +75,17 @@ def _started_at(recording: Recording, start_utc: datetime) -> Recording:
 def _scanned(
     interruptible: Interruptible,
     outputs: Sequence[Output],
-    load_model: Callable[[], Any],
+    model: Any,
     grouping: Grouping,
     notes: list[str],
 ) -> bool:
-    recording, model, begun = interruptible.recording, load_model(), []
+    recording, begun = interruptible.recording, []
     try:
         for output in outputs:
             output.begin(recording)
             begun.append(output)
         scan_to(outputs, recording, model, grouping)
-        is_whole = not interruptible.was_interrupted or recording.sample_count is None
+        is_whole = not interruptible.was_interrupted or (recording.sample_count is None and interruptible.has_samples)
     except UserError as error:
         say(error)
         notes.append(str(error))

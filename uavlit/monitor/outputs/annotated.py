@@ -39,6 +39,7 @@ class _Annotated(Output):
         in_place = is_own_metadata(recording, self._target)
         self._document = document_in_place(recording) if in_place else document_for_copy(recording, self._target)
         self._batches: list[IO[str]] = []
+        self._has_findings = False
         with naming_errors(self._target):
             folder = self._scratch.enter_context(TemporaryDirectory(prefix=".uavlit-", dir=self._target.parent))
         self._meta, self._data = pair_paths(Path(folder, self._target.name))
@@ -57,10 +58,11 @@ class _Annotated(Output):
             batch.writelines(json.dumps(to_annotation(e, rate_hz, SCAN_GENERATOR, offset)) + "\n" for e in emissions)
             batch.seek(0)
         self._batches.append(batch)
+        self._has_findings |= bool(emissions)
 
     def end(self, notes: Sequence[str], is_whole: bool) -> None:
         with naming_errors(self._target), self._scratch:
-            if is_whole:
+            if is_whole or (self._has_findings and self._recording.sample_count is None):  # no stream comes twice
                 self._commit()
                 self._written.add(self._target)
 

@@ -36,6 +36,19 @@ class Output:
         """`notes` are the warnings about the recording, and the error that cut it short if it is not whole."""
 
 
+class Tally(Output):
+    """Whether there are results worth storing: those of a whole recording, or emissions from before its damage."""
+
+    def __init__(self) -> None:
+        self.has_results = False
+
+    def grouped(self, emissions: list[Emission], links: list[Link]) -> None:
+        self.has_results |= bool(emissions)
+
+    def end(self, notes: Sequence[str], is_whole: bool) -> None:
+        self.has_results |= is_whole
+
+
 @contextmanager
 def naming_errors(destination: object) -> Iterator[None]:
     """Say which of the outputs it was that a full disk or a missing folder stopped."""

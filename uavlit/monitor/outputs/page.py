@@ -1,6 +1,7 @@
 """What the HTML report needs of each recording, gathered in flat memory."""
 
-import heapq
+import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 
 from uavlit.monitor.outputs.base import Output, link_numbers
 from uavlit.recordings.recording import Recording, Segment
-from uavlit.reports.scan_page.rendering import LinkSummary, Sheet, render
+from uavlit.reports.scan_page.rendering import LinkSummary, Row, Sheet, render
 from uavlit.reports.scan_page.waterfall import MAX_COLUMNS, Waterfall
 from uavlit.results import Emission, Link
 from uavlit.storage import atomic_write
@@ -45,13 +46,23 @@ class _Page(Output):
         numbers = [None if number is None else len(sheet.links) + number for number in link_numbers(emissions, links)]
         sheet.links += map(LinkSummary.of, links)
         sheet.emission_count += len(emissions)
-
-        def importance(row: tuple[Emission, int | None]) -> tuple[bool, float]:
-            return row[1] is not None and sheet.links[row[1]].is_uav, row[0].snr_db
-
-        rows = [*sheet.rows, *zip(emissions, numbers, strict=True)]
-        sheet.rows = heapq.nlargest(self._most_emissions, rows, key=importance)
+        sheet.rows = _fair_sample([*sheet.rows, *zip(emissions, numbers, strict=True)], self._most_emissions)
 
     def end(self, notes: Sequence[str], is_whole: bool) -> None:
         self._sheet.notes, self._sheet.picture = list(notes), self._waterfall.picture()
         self.sheets.append(self._sheet)
+
+
+def _fair_sample(rows: list[Row], most: int) -> list[Row]:
+    """The same number from each link, and from each label outside the links, so that what is rare is kept whole.
+
+    They are drawn by a hash, which favours no time, channel or level however often a sample is sampled again.
+    """
+    drawn: Counter[object] = Counter()
+
+    def turn(row: Row) -> int:
+        drawn[group := row[0].label if row[1] is None else row[1]] += 1
+        return drawn[group]
+
+    shuffled = sorted(rows, key=lambda row: zlib.crc32(repr(row[0].start_s).encode()))
+    return sorted(shuffled, key=turn)[:most]

@@ -8,7 +8,7 @@ const byId = (id) => document.getElementById(id);
 const colorOf = (link) => (link === null ? NO_LINK_COLOR : LINK_COLORS[link % LINK_COLORS.length]);
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const count = (number) => number.toLocaleString("en");
-const extent = (values) => values.reduce(([low, high], v) => [Math.min(low, v), Math.max(high, v)], [Infinity, -Infinity]);
+const extent = (values) => [Math.min(...values), Math.max(...values)]; // a page holds too few to overflow the stack
 
 // Strings among the children become text nodes, never markup.
 function element(tag, properties, ...children) {
@@ -53,7 +53,7 @@ function axes(canvas, times, values, base, { timeLabels = true } = {}) {
   const context = canvas.getContext("2d");
   context.scale(devicePixelRatio, devicePixelRatio);
   context.font = FONT;
-  const marks = ticks(values, Math.max(3, height / 45), base);
+  const marks = ticks(values, Math.max(4, height / 45), base);
   const left = Math.max(64, ...marks.map(([, label]) => context.measureText(label).width + 8));
   const [right, top, bottom] = [width - 2, 6, height - (timeLabels ? 20 : 4)];
   const x = (time) => left + ((time - times[0]) / (times[1] - times[0])) * (right - left);
@@ -67,7 +67,7 @@ function axes(canvas, times, values, base, { timeLabels = true } = {}) {
     fill("#1c2535", () => context.fillRect(left - 3, y(value), right - left + 3, 1));
   }
   context.textAlign = "center";
-  for (const [time, label] of ticks(times, width / 110, "s")) {
+  for (const [time, label] of ticks(times, Math.max(4, width / 110), "s")) {
     const fits = x(time) + context.measureText(label).width / 2 <= width;
     if (timeLabels && fits) fill("#93a0b6", () => context.fillText(label, x(time), bottom + 13));
     fill("#1c2535", () => context.fillRect(x(time), top, 1, bottom - top + 3));

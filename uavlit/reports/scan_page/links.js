@@ -1,8 +1,9 @@
-// A card for each link: its figures, its hop pattern and its SNR over time.
+// A card for each link: its figures, its hop pattern and its SNR over the time that the waterfall shows.
 
 const MOST_CARDS = 24;
 
 function linkCard(link) {
+  const others = link.candidates.length ? `; also fits ${link.candidates.join(", ")}` : "";
   const card = element(
     "article",
     { className: "card" },
@@ -11,15 +12,14 @@ function linkCard(link) {
       { className: "bar" },
       element("h3", {}, link.title),
       link.is_uav ? element("span", { className: "badge" }, "UAV") : "",
-      element("span", { className: "quiet" }, link.candidates.length ? `also fits ${link.candidates.join(", ")}` : ""),
     ),
+    element("p", { className: "quiet" }, `Confidence ${link.confidence.toFixed(2)}${others}`),
     element("dl", {}, ...facts([
       ["Packets", count(link.packets)],
       ["Every", link.packet_period_s && withUnit(link.packet_period_s, "s")],
       ["Hops every", link.hop_period_s && withUnit(link.hop_period_s, "s")],
       ["Channels", count(link.channels)],
       ["SNR", `${link.snr_db.toFixed(1)} dB`],
-      ["Confidence", link.confidence.toFixed(2)],
     ])),
     element("p", { className: "quiet" }, link.hop_period_s ? "Hop pattern" : "Frequency"),
     element("canvas", { className: "hops", role: "img", ariaLabel: "Frequency of each packet over time" }),
@@ -30,30 +30,31 @@ function linkCard(link) {
   return card;
 }
 
-function plotLink(card, link) {
+function plotLink(card, link, times) {
   const padded = ([low, high], least) => [low - (high - low) * 0.06 - least, high + (high - low) * 0.06 + least];
-  const times = extent(link.emissions.flatMap((e) => [e.start_s, e.end_s]));
-  const band = padded(extent(link.emissions.flatMap((e) => [e.low_hz, e.high_hz])), 1);
+  const seen = link.emissions.filter((e) => e.end_s > times[0] && e.start_s < times[1]);
+  const band = padded([extent(link.emissions.map((e) => e.low_hz))[0], extent(link.emissions.map((e) => e.high_hz))[1]], 1);
   const plots = [
     [axes(card.querySelector(".hops"), times, band, "Hz", { timeLabels: false }), "center_hz"],
     [axes(card.querySelector(".levels"), times, padded(extent(link.emissions.map((e) => e.snr_db)), 3), "dB"), "snr_db"],
   ];
   for (const [{ context, x, y }, key] of plots) {
     context.strokeStyle = context.fillStyle = colorOf(link.index);
-    if (link.emissions.length <= 500) {
+    if (seen.length <= 500) {
       context.beginPath();
-      for (const e of link.emissions) [e.start_s, e.end_s].forEach((time) => context.lineTo(x(time), y(e[key])));
+      for (const e of seen) [e.start_s, e.end_s].forEach((time) => context.lineTo(x(time), y(e[key])));
       Object.assign(context, { globalAlpha: 0.25 }).stroke();
       context.globalAlpha = 1;
     }
-    for (const e of link.emissions) context.fillRect(x(e.start_s), y(e[key]) - 1.5, Math.max(2.5, x(e.end_s) - x(e.start_s)), 3);
+    for (const e of seen) context.fillRect(x(e.start_s), y(e[key]) - 1.5, Math.max(2.5, x(e.end_s) - x(e.start_s)), 3);
   }
 }
 
+// Show the cards, for a function that plots them over a span of time.
 function showLinks(sheet) {
   const ranked = sheet.links.filter((link) => link.emissions.length).sort((a, b) => b.is_uav - a.is_uav || b.packets - a.packets);
   const cards = ranked.slice(0, MOST_CARDS).map(linkCard);
   const hidden = sheet.links.length - cards.length;
   byId("links").replaceChildren(...cards, ...(hidden ? [element("p", { className: "quiet" }, `${hidden} more links are not plotted.`)] : []));
-  cards.forEach((card, index) => plotLink(card, ranked[index]));
+  return (times) => cards.forEach((card, index) => plotLink(card, ranked[index], times));
 }

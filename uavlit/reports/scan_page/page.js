@@ -33,7 +33,7 @@ function showHeader(sheet) {
   const notes = [...sheet.notes];
   if (sheet.emissions.length < sheet.emission_count) {
     const kept = `${count(sheet.emissions.length)} of ${count(sheet.emission_count)} emissions are shown`;
-    notes.push(`${kept}: those of UAV links first, then the strongest. --csv and --json list them all.`);
+    notes.push(`${kept}: a random sample of the busiest links and labels, and all of the others. --csv and --json list them all.`);
   }
   byId("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
 }
@@ -57,15 +57,11 @@ function showSheet(sheet) {
   showHeader(sheet);
   showFilter(sheet);
   table.show(sheet.emissions);
-  showLinks(sheet);
-  waterfall.show(sheet);
+  waterfall.show(sheet, showLinks(sheet));
 }
 
 byId("recordings").append(...sheets.map((sheet) => element("option", {}, `${sheet.name} (${count(sheet.emission_count)})`)));
 byId("recordings").hidden = sheets.length < 2;
 byId("recordings").onchange = () => showSheet(sheets[byId("recordings").selectedIndex]);
-addEventListener("resize", () => {
-  showLinks(waterfall.sheet);
-  waterfall.draw();
-});
+addEventListener("resize", () => waterfall.draw());
 showSheet(sheets[0]);

@@ -15,6 +15,8 @@ from uavlit.results import Emission, Link
 _SCRIPTS = ("drawing.js", "waterfall.js", "links.js", "table.js", "page.js")
 _MOST_DESCRIPTION = 500
 
+Row = tuple[Emission, int | None]  # with the index of its link
+
 
 @dataclass(frozen=True)
 class LinkSummary:
@@ -39,12 +41,12 @@ class LinkSummary:
 
 @dataclass
 class Sheet:
-    """What the page shows of one recording. `rows` are some or all of its emissions, each with its link's index."""
+    """What the page shows of one recording. `rows` are some or all of its emissions."""
 
     recording: Recording
     sample_count: int = 0
     emission_count: int = 0
-    rows: list[tuple[Emission, int | None]] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
     links: list[LinkSummary] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     picture: Picture | None = None

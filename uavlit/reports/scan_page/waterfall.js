@@ -42,8 +42,9 @@ class Waterfall {
     tint(byId("scale"));
   }
 
-  show(sheet) {
-    Object.assign(this, { sheet, pictures: [], chosen: null, emissions: sheet.emissions });
+  // `onDraw` is told the span of time that is shown.
+  show(sheet, onDraw) {
+    Object.assign(this, { sheet, onDraw, pictures: [], chosen: null, emissions: sheet.emissions });
     this.whole = { times: [0, sheet.duration_s], band: extent(sheet.segments.flatMap((segment) => segment.slice(2))) };
     byId("floor").textContent = sheet.picture.span_db[0].toFixed(0);
     byId("peak").textContent = `${sheet.picture.span_db[1].toFixed(0)} dBFS`;
@@ -122,6 +123,7 @@ class Waterfall {
     this.plot = axes(this.canvas, this.times, this.band, "Hz");
     if (this.pictures.length) this.drawPicture();
     if (byId("boxes").checked) this.drawBoxes();
+    this.onDraw(this.times);
   }
 
   drawPicture() {
