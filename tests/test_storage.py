@@ -27,3 +27,9 @@ def test_links_are_followed_and_devices_are_not_replaced(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with atomic_write(tmp_path / "pipe") as path:
         assert path.is_fifo()
+
+
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    (tmp_path / "private").touch(0o600)
+    write_text(tmp_path / "private", "new")
+    assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600

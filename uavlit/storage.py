@@ -1,6 +1,7 @@
 """Writing files so that a failure loses nothing."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
         scratch.replace(target)
     except OSError as error:
         if error.errno and error.filename in (None, str(scratch)):

@@ -3,6 +3,7 @@ train_size: 32000 # scenes an epoch
 val_size: 3000
 batch_size: 64
 fixed: false # true keeps one training set, as the paper does
+batches_at_once: 1 # more keep a GPU busier
 num_workers: 0
 snrs_db: [-12, -10, -8, -6, -4, -2, 0, 2, 4, 6, 10, 14, 20] # for training and validation
 

@@ -25,6 +25,7 @@ from uavlit.loading import SHIPPED
         ("train device=tpu", ["tpu", "cpu"]),
         ("train start_from=nowhere", ["nowhere", "detector"]),
         ("train start_from=detector backbone=cnn", ["do not fit"]),
+        ("train start_from=detector pretraining=single_signal", ["start_from", "pretraining"]),
         ("train backbone=tp_cnn", ["task=snr", "cldnn"]),
         ("train task=snr backbone=cnn", ["task=detection", "tp_cnn"]),
         ("train task=snr head=paper", ["head=paper"]),

@@ -41,7 +41,7 @@ def test_outputs_that_minimise_the_loss_decode_to_the_truth(make):
     assert iou(torch.tensor([[one.low, one.high] for one in found]), boxes[0]).min() > 0.85
 
 
-def test_suppression_drops_only_repeats_of_the_same_class():
+def test_suppression_keeps_the_surest_reading_of_each_signal():
     boxes = torch.tensor([[[10.0, 30.0], [12.0, 31.0], [11.0, 30.0], [30.0, 50.0]]])
     kept = suppress(Candidates(boxes, torch.tensor([[0, 0, 1, 0]]), torch.tensor([[0.9, 0.8, 0.7, 0.6]])))
-    assert kept.confidence[0].tolist() == pytest.approx([0.9, 0.0, 0.7, 0.6])
+    assert kept.confidence[0].tolist() == pytest.approx([0.9, 0.0, 0.0, 0.6])

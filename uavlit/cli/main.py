@@ -5,12 +5,11 @@ exit status, and it imports what is heavy inside `run`. The Hydra programs parse
 """
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from uavlit.cli.messages import plain_warnings, say
+from uavlit.cli.messages import discard_stdout, plain_warnings, say
 from uavlit.errors import UserError
 
 COMMANDS = {
@@ -37,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails too
+        discard_stdout()
         return 141
     except (UserError, OSError) as error:
         say(error)
@@ -57,4 +56,4 @@ def _dispatch(argv: list[str]) -> int | None:
         return import_module("uavlit.experiments.launch").launch(name, argv[1:])
     command = import_module(f"uavlit.cli.{name}")
     command.add_arguments(parsers[name])
-    return command.run(parsers[name].parse_args(argv[1:]))
+    return command.run(parsers[name].parse_intermixed_args(argv[1:]))

@@ -38,6 +38,7 @@ def run_job(config: DictConfig) -> float | None:
     results = job.folder / "metrics.json"
     with _claim(job.folder, config):
         if not results.exists():
+            print(f"Working in {job.folder}", file=sys.stderr)
             with tracked(config) as loggers:
                 job.finish(loggers)
     metrics = json.loads(results.read_text(encoding="utf-8"))
@@ -82,10 +83,13 @@ class _Training(_Job):
         self.store = ModelStore(Path(config.run_dir, "models").resolve())
         self.recipes = recipes_of(config, self.rule)
         self.alone = self.folder.resolve() == Path(config.run_dir).resolve()
-        for recipe in filter(None, [self.recipes[0], self.recipes[0].get("pretraining")]):
-            Fit(recipe, self.folder, [])
-        if config.start_from:
-            locate(config.start_from)
+        fit = Fit(self.recipes[0], self.folder, [])
+        if config.get("pretraining"):
+            if config.start_from:
+                raise UserError("start_from and pretraining both give the first weights: set one of them to null")
+            Fit(self.recipes[0].pretraining, self.folder, [])
+        elif config.start_from:
+            fit.start_from(locate(config.start_from))
 
     def checkpoints(self, loggers: list[Logger]) -> list[Path]:
         first = self.store.trained(self.recipes[0], self.folder if self.alone else None, loggers)

@@ -29,9 +29,9 @@ def normalise(spectra: Tensor) -> Tensor:
 
 
 def suppress(candidates: Candidates, most_iou: float = _SAME_SIGNAL_IOU) -> Candidates:
-    """Zero the confidence of each candidate that overlaps an earlier one of its class. The surest come first."""
+    """Zero the confidence of each candidate that overlaps an earlier one, whatever its class. The surest come first."""
     boxes, labels, confidence = candidates
-    overlap = iou(boxes[:, :, None], boxes[:, None]) * (labels[:, :, None] == labels[:, None])
+    overlap = iou(boxes[:, :, None], boxes[:, None])
     return Candidates(boxes, labels, confidence * (overlap.triu(1).amax(1) <= most_iou))
 
 
