@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from uavlit.models.prefix import has_cyclic_prefix
+from uavlit.models.prefix import has_cyclic_prefix, prefix_would_show
 from uavlit.results import Excerpt
 
-COUNT = 60_000
+COUNT = 64_000
 
 
 def noise(seed, *shape):
@@ -16,7 +16,9 @@ def test_wifi_and_lte_have_one_at_5_db(size, carriers, prefix):
     grid = np.sign(noise(0, COUNT // size, size)) * (abs(np.fft.fftfreq(size)) < carriers / size / 2)
     symbols = np.fft.ifft(grid, norm="ortho")
     samples = np.hstack([symbols[:, -prefix:], symbols]).ravel()[:COUNT] + 0.56 * noise(1, COUNT)
-    assert has_cyclic_prefix(Excerpt(samples, -carriers / size / 2, carriers / size / 2, 5)) is True
+    excerpt = Excerpt(samples, -carriers / size / 2, carriers / size / 2, 5)
+    assert prefix_would_show(excerpt)
+    assert has_cyclic_prefix(excerpt)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -24,8 +26,11 @@ def test_wifi_and_lte_have_one_at_5_db(size, carriers, prefix):
 def test_noise_has_none_even_with_a_spur_clicks_and_steep_edges(seed, half_width):
     samples = np.fft.ifft(noise(seed, COUNT) * (abs(np.fft.fftfreq(COUNT)) < 0.4), norm="ortho") + 0.3
     samples[[1000, 3000, 9000]] += 100
-    assert has_cyclic_prefix(Excerpt(samples, -half_width, half_width, 0)) is False
+    assert not has_cyclic_prefix(Excerpt(samples, -half_width, half_width, 0))
 
 
-def test_a_short_emission_cannot_tell():
-    assert has_cyclic_prefix(Excerpt(noise(0, 5000), -0.5, 0.5, 0)) is None
+@pytest.mark.parametrize(
+    ("count", "snr_db", "shows"), [(5000, 40, False), (10**6, -3, False), (30_000, np.nan, True), (30_000, 1e6, True)]
+)
+def test_only_a_long_and_strong_emission_can_rule_one_out(count, snr_db, shows):
+    assert prefix_would_show(Excerpt(np.zeros(count, np.complex64), -0.5, 0.5, snr_db)) is shows

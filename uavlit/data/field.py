@@ -1,8 +1,10 @@
 """Simulated emissions, as receivers record them."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
+import torch
 from pydantic import PositiveInt, validate_call
 
 from uavlit.data.generated import GeneratedData, Split
@@ -23,7 +25,12 @@ class FieldData(GeneratedData):
         self.test_size = test_size
 
     def generate(self, count: int, draws: Draws, split: Split) -> Examples:
-        return examples(count, draws)
+        if split != "train":
+            return examples(count, draws)
+        # A mirror image in frequency is as good an example, and costs nothing.
+        made = examples(math.ceil(count / 2), draws)
+        mirrored = made._replace(records=made.records.conj())
+        return Examples(*(torch.cat(halves)[:count] for halves in zip(made, mirrored, strict=True)))
 
     def test_scenes(self) -> Iterator[Scene]:
         return (random_scene(Draws(self.seed, "test", index)) for index in range(self.test_size))

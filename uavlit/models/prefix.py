@@ -34,9 +34,10 @@ def has_cyclic_prefix(excerpt: Excerpt) -> bool:
     spectrum = fft.fft(samples * (1 / envelope.clip(2 * envelope.mean() + 1e-30)), size, overwrite_x=True)
     half = int(size * BOX_WIDTH / 2)
     power = abs(np.concatenate([spectrum[-half:], spectrum[:half]]).reshape(SECTIONS, -1)) ** 2
-    even = np.minimum(power / (power.mean(1, keepdims=True) + 1e-30), 6).ravel()
+    level = power.mean(1, keepdims=True)
+    even = np.minimum(power / level.clip(np.median(level) / 10 + 1e-30), 6)
     lags = slice(NEIGHBOURS, min(size // 4, LONGEST_LAG))
-    correlation = abs(fft.rfft(even - even.mean(), size)[lags]).reshape(-1, NEIGHBOURS) ** 2
+    correlation = abs(fft.rfft((even - even.mean(1, keepdims=True)).ravel(), size)[lags]).reshape(-1, NEIGHBOURS) ** 2
     # A peak has to stand out from the lags around it, and from the short lags, where a short emission overlaps most.
     around = np.sort(correlation)[:, NEIGHBOURS // 2]
     return bool((correlation.max(1) > PEAK * np.maximum(around, around[:32].mean()) / np.log(2)).any())

@@ -13,7 +13,7 @@ from uavlit.tasks.base import Task
 
 
 class FieldTask(Task):
-    """Plain cross-entropy. No example is seen twice, so the probabilities come out calibrated."""
+    """Plain cross-entropy. No example comes back in a later epoch, so the probabilities come out calibrated."""
 
     task = "field"
     model: FieldModel

@@ -4,7 +4,7 @@ import torch
 
 from uavlit.results import FIELD_LABELS
 from uavlit.signals.draws import Draws
-from uavlit.signals.field import analog, keyed, wideband
+from uavlit.signals.field import analog, faults, keyed, wideband
 from uavlit.signals.field.examples import examples
 from uavlit.signals.field.families import FAMILIES
 from uavlit.signals.field.rows import Rows, steps
@@ -39,6 +39,31 @@ def test_gfsk_has_the_deviation_that_fills_its_band():
     wave = keyed.frequency_keyed(order(), torch.tensor([[0.02]])).numpy()
     assert abs(wave) == pytest.approx(1, abs=1e-4)
     assert np.percentile(abs(frequency(wave)), 90) == pytest.approx((0.2 - 0.02) / 2, rel=0.03)
+
+
+def test_zigbee_is_half_sine_oqpsk_of_the_standards_chips():
+    def shifts(word):
+        signs = np.array([word >> 31 - place & 1 for place in range(32)]) * 2 - 1
+        peaks = signs * 1j ** (np.arange(32) % 2)  # I and Q take turns, and each is 0 while the other peaks
+        return tuple((peaks[1:] * peaks[:-1].conj()).imag)
+
+    table = [0xD9C3522E, 0xED9C3522, 0x2ED9C352, 0x22ED9C35, 0x522ED9C3, 0x3522ED9C, 0xC3522ED9, 0x9C3522ED]
+    table += [0x8C96077B, 0xB8C96077, 0x7B8C9607, 0x77B8C960, 0x077B8C96, 0x6077B8C9, 0x96077B8C, 0xC96077B8]
+    sent = keyed.zigbee_shifts(order(), 32 * 40).view(-1, 32)[:, 1:]
+    assert set(map(tuple, sent.tolist())) == set(map(shifts, table))
+
+
+def test_an_unsteady_carrier_keeps_its_offset_and_never_jumps():
+    wave = faults.unsteady(order(bandwidth=0.01, samples=4099), drift=torch.tensor(1e-4), offset=0.3).numpy()
+    assert wave.shape == (12, 4099)
+    assert frequency(wave) == pytest.approx(0.3, abs=2e-3)
+
+
+def test_echoes_come_soon_after_the_direct_path_and_are_weaker():
+    taps = abs(np.fft.ifft(faults.multipath(order(count=40)).numpy()))
+    assert taps[:, 0] == pytest.approx(1, abs=1e-4)
+    assert 0.02 < (taps[:, 1:] ** 2).sum(1).mean() < 0.25
+    assert taps[:, 50:].max() < 1e-5
 
 
 def test_lora_dechirps_to_one_tone_a_symbol():

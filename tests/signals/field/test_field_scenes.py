@@ -35,7 +35,7 @@ def test_packets_outside_the_receiver_are_cut_or_left_out():
     early, edge = render([hopper], 65536, RATE, Draws(0)).emissions
     assert (early.start_s, early.duration_s) == pytest.approx((0, 0.005), abs=1e-5)
     assert edge.high_hz == RATE / 2
-    assert edge.bandwidth_hz == pytest.approx(55e3, rel=0.2)
+    assert edge.low_hz == pytest.approx(450e3, abs=20e3)
 
 
 def test_a_receiver_clips_and_rounds_and_leaves_an_image():

@@ -30,7 +30,7 @@ def unsteady(rows: Rows, drift: Tensor, offset: Tensor | float = 0.0) -> Tensor:
 
 
 def multipath(rows: Rows, deepest: float = 0.7) -> Tensor:
-    """The frequency response of a direct path, and in half of the rows echoes of up to `deepest` times its strength."""
+    """The frequency response of a direct path, and in half of the rows echoes up to about `deepest` as strong."""
     strength = rows.chance(0.5) * rows.log_uniform(0.08, deepest)
     spread = (rows.log_uniform(0.1, 9) / rows.bandwidth).minimum(rows.length / 25)
     lateness = rows.uniform(0, 1, ECHOES)

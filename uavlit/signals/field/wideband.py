@@ -45,13 +45,10 @@ def _with_training(rows: Rows, grid: Tensor) -> Tensor:
     kind = rows.uniform(0, 1)[..., None]
     preamble = grid[:, :1] * torch.where(symbol < 2, 2.0 * (carrier % 4 == 2), 1.0)
     grid = torch.where((kind < (0.6 if carriers < 128 else 0.1)) & (symbol < 4), preamble, grid)
-    root = torch.where(rows.chance(0.5), rows.sign(), rows.uniform(1, carriers).floor())[..., None]
+    root = torch.where(rows.chance(0.5, symbols), rows.sign(), rows.uniform(1, carriers, symbols).floor())[..., None]
     zadoff_chu = phasor((carrier * (carrier + 1) / 2 % (carriers + 1)) * root / (carriers + 1))
-    return torch.where(
-        (kind > (0.8 if carriers < 128 else 0.6)) & ((symbol + rows.uniform(1, 4).floor()[..., None]) % 4 == 0),
-        zadoff_chu,
-        grid,
-    )
+    due = (symbol + 1) % rows.uniform(2, 6).floor()[..., None] == 0
+    return torch.where((kind > (0.8 if carriers < 128 else 0.6)) & due, zadoff_chu, grid)
 
 
 def _load(rows: Rows, symbols: int, carriers: int) -> Tensor:
