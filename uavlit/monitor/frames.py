@@ -1,7 +1,7 @@
 """Scanning with a single-spectrum detector: it sees one frame at a time, and its detections are joined over frames."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,7 +25,7 @@ class _Track:
     last: int = -1
     frames: int = 0
     band: np.ndarray = field(default_factory=lambda: np.zeros(2))
-    votes: dict[str, float] = field(default_factory=Counter)
+    votes: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     power: float = 0.0
     noise: float = 0.0
 

@@ -129,7 +129,7 @@ def _finished(name: str, document: dict[str, Any], annotations: list[dict[str, A
         declared = [{"name": key, "version": str(version), "optional": True} for key, version in declared.items()]
     if isinstance(declared, list):
         keys = (key for entry in (header, *document["captures"], *document["annotations"]) for key in entry)
-        used = {key.split(":")[0] for key in keys if ":" in key} | {EXTENSION["name"]}
+        used = {key.split(":")[0] for key in keys if ":" in key} | {str(EXTENSION["name"])}
         missing = used - {"core"} - {str(entry.get("name")) for entry in declared if isinstance(entry, dict)}
         header["core:extensions"] = declared + [EXTENSION | {"name": namespace} for namespace in sorted(missing)]
     try:

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import tempfile
 import threading
@@ -31,6 +32,25 @@ def test_bad_files_do_not_stop_the_rest(scan, hopper):
     ]
     assert len(Path("a.csv").read_text().splitlines()) == 25
     assert contents(Path("all")).keys() == {f"{hopper.stem}.sigmf-meta", f"{hopper.stem}.sigmf-data"}
+
+
+def test_a_folders_files_are_each_scanned_once(scan, hopper):
+    scan(hopper, "--sigmf", "pair")
+    Path("p.C16").write_bytes(bytes(8000))
+    Path("p.TXT").write_text("sample_rate=500000")
+    result = scan(*sorted(Path().iterdir()))
+    assert (result.status, re.findall(r"(\d+) emissions", result.out)) == (0, ["24", "0", "24"])
+
+
+def test_megahertz_without_their_prefix_earn_a_warning(scan, hopper):
+    assert "write 433.92M" in scan(hopper, "--center-frequency", "433.92").err
+    assert not scan(hopper, "--center-frequency", "0", "--sample-rate", "1").err
+
+
+def test_a_name_is_spelt_out_where_stdout_lacks_its_letters(start_scan, hopper, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    out, _ = start_scan(hopper.rename(hopper.with_name("ö無_1000k.cu8")).name).communicate()
+    assert out.decode("cp1252").startswith("ö\\u7121_1000k.cu8: cu8")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A scan's results on stdout, as a table or as JSON Lines."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -26,9 +27,10 @@ class _Listing(Output):
         self._is_optional = is_optional
 
     def _print(self, lines: Iterable[str]) -> None:
+        text, encoding = "".join(f"{line.rstrip()}\n" for line in lines), sys.stdout.encoding or "utf-8"
         try:
             with naming_errors("stdout"):
-                print("".join(f"{line.rstrip()}\n" for line in lines), end="", flush=True)
+                print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
         except BrokenPipeError:
             if not self._is_optional:
                 raise

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from uavlit.cli.messages import plain_warnings, say
@@ -28,20 +29,23 @@ class _NothingScannedError(Exception):
 def scan_files(arguments: argparse.Namespace) -> int:
     """The exit status: 0 if every file was scanned whole, 130 if Ctrl-C ended a stream, else 1."""
     check_destinations(arguments)
+    _warn_of_missing_prefixes(arguments)
     grouping = partial(find_links, table=arguments.links)
     grouping([])  # a faulty table is refused before any scanning
     model = cache(partial(scanning_model, arguments.model))  # a file's error does not wait for torch
     whole: list[bool] = []
+    companions: set[Path] = set()  # a shell's * lists a sidecar, and both files of a SigMF pair
     with suppress(_NothingScannedError), ExitStack() as stack:
         files, tally = open_destinations(arguments, stack), Tally()
         listing = JsonLines(arguments.name, bool(files)) if arguments.json else Table(bool(files))
         outputs = [*files, tally, listing, stack.enter_context(ProgressBar())]
-        for path in arguments.files:
+        for path in (path for path in arguments.files if Path(path) not in companions):
             with plain_warnings() as notes:
                 if not (recording := _opened(path, arguments)):
                     whole.append(False)
                     continue
                 refuse_overwriting(arguments, recording.files)
+                companions |= set(recording.files) - {Path(path)}
                 model()  # before Ctrl-C comes to mean the end of the recording
                 with Interruptible(recording) as interruptible:
                     whole.append(_scanned(interruptible, outputs, model(), grouping, notes))
@@ -53,6 +57,15 @@ def scan_files(arguments: argparse.Namespace) -> int:
         if not tally.has_results:
             raise _NothingScannedError
     return 0 if all(whole) else 1
+
+
+def _warn_of_missing_prefixes(arguments: argparse.Namespace) -> None:
+    for flag, value, least_hz in (
+        ("--sample-rate", arguments.sample_rate, 1e3),
+        ("--center-frequency", arguments.center_frequency, 1e4),
+    ):
+        if value and 1 < value < least_hz:  # a rate of 1 is the usual way to ask for cycles a sample
+            say(f"warning: {flag} {value:g} is taken as {value:g} Hz; for MHz, write {value:g}M")
 
 
 def _opened(path: str, arguments: argparse.Namespace) -> Recording | None:

@@ -19,11 +19,10 @@ function linkCard(link) {
       ["Every", link.packet_period_s && withUnit(link.packet_period_s, "s")],
       ["Hops every", link.hop_period_s && withUnit(link.hop_period_s, "s")],
       ["Channels", count(link.channels)],
-      ["SNR", `${link.snr_db.toFixed(1)} dB`],
     ])),
     element("p", { className: "quiet" }, link.hop_period_s ? "Hop pattern" : "Frequency"),
     element("canvas", { className: "hops", role: "img", ariaLabel: "Frequency of each packet over time" }),
-    element("p", { className: "quiet" }, "SNR"),
+    element("p", { className: "quiet" }, `SNR ${link.snr_db.toFixed(1)} dB`),
     element("canvas", { className: "levels", role: "img", ariaLabel: "SNR of each packet over time" }),
   );
   card.style.setProperty("--color", colorOf(link.index));
