@@ -82,8 +82,19 @@ def _stations(bursts: Bursts, loose: np.ndarray, rows: Sequence[KnownLink]) -> I
             for members in _by_level(bursts, station):
                 traits = Traits(bursts, members)
                 found = matches(traits, rows)
-                if found or len(members) >= MIN_UNKNOWN_BURSTS:
+                if found or _repeats_itself(traits):
                     yield Part(traits, found, BURST_EVIDENCE * len(members))
+
+
+def _repeats_itself(traits: Traits) -> bool:
+    """In length, or in label and band. Strays that happen to lie near each other, and scraps of signals, do not."""
+    if len(traits.members) < MIN_UNKNOWN_BURSTS:
+        return False
+    bursts, own = traits.bursts, traits.sample
+    same_length = abs(traits.durations_s / traits.duration_s - 1) < 0.1
+    strayed_hz = abs(bursts.center_hz[own] - traits.center_hz) + abs(bursts.bandwidth_hz[own] - traits.bandwidth_hz) / 2
+    same_kind = (strayed_hz < 0.07 * traits.bandwidth_hz) & (bursts.label[own] == traits.labels.most_common(1)[0][0])
+    return bool(max(same_length.mean(), same_kind.mean()) >= 0.7)
 
 
 def _by_level(bursts: Bursts, members: np.ndarray) -> list[np.ndarray]:
@@ -159,7 +170,6 @@ def _clocked_periods(part: Part) -> tuple[float, float | None]:
 
 def _loose_periods(traits: Traits) -> tuple[float | None, float | None]:
     """The usual gap between packets, if they have one, and between the changes of channel that were seen."""
-    start_s = traits.bursts.start_s[traits.members]
-    gaps_s, dwells_s = np.diff(start_s), np.diff(start_s[np.r_[True, np.diff(traits.channel) != 0]])
+    gaps_s, dwells_s = np.diff(traits.bursts.start_s[traits.members]), np.diff(traits.arrivals_s)
     regular = len(gaps_s) >= 2 and scatter(gaps_s) < 0.1 * middle(gaps_s)
     return middle(gaps_s) if regular else None, middle(dwells_s) if len(traits.channels_hz) > 1 else None

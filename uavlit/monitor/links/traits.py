@@ -10,6 +10,7 @@ from uavlit.monitor.links.bursts import Bursts, middle, nearest_peak
 from uavlit.monitor.links.lattice import Rhythm
 
 CHANNEL_SHARE = 0.35  # of the bandwidth: centres that lie closer are one channel
+EDGE_SHARE = 0.015  # of the bandwidth: edges that lie closer are one
 SAMPLE = 2000  # bursts that are enough to measure a trait on
 MAX_PACKETS_A_HOP = 256
 
@@ -30,6 +31,29 @@ class Traits:
     @cached_property
     def durations_s(self) -> np.ndarray:
         return self.bursts.duration_s[self.sample]
+
+    @cached_property
+    def company(self) -> np.ndarray:
+        """All the bursts of about this width or more that share an edge with a member, the members included."""
+        bursts, width_hz = self.bursts, self.bandwidth_hz
+        wide = np.flatnonzero(bursts.bandwidth_hz > 0.7 * width_hz)
+        shares = np.zeros(len(wide), bool)
+        for side in (-0.5, 0.5):
+            edges_hz = bursts.center_hz[wide] + side * bursts.bandwidth_hz[wide]
+            own_hz = np.sort(bursts.center_hz[self.sample] + side * bursts.bandwidth_hz[self.sample])
+            reach_hz = EDGE_SHARE * width_hz
+            shares |= own_hz.searchsorted(edges_hz - reach_hz) < own_hz.searchsorted(edges_hz + reach_hz)
+        return wide[shares]
+
+    @property
+    def is_in_the_clear(self) -> bool:
+        """Whether some member touches no burst that is nearly as strong and half as wide. Meant for a few members."""
+        bursts, own = self.bursts, self.members[:, None]
+        middles_s, widths_hz = bursts.start_s + bursts.duration_s / 2, bursts.bandwidth_hz
+        touching = abs(middles_s - middles_s[own]) < bursts.duration_s / 2 + 0.55 * bursts.duration_s[own]
+        touching &= abs(bursts.center_hz - bursts.center_hz[own]) < (widths_hz + widths_hz[own]) / 2
+        rivals = (widths_hz > widths_hz[own] / 2) & (bursts.snr_db > bursts.snr_db[own] - 6)
+        return bool(((touching & rivals).sum(1) == 1).any())
 
     @cached_property
     def duration_s(self) -> float:
@@ -67,6 +91,11 @@ class Traits:
         counts = np.bincount(self.channel)
         centers_hz = np.bincount(self.channel, self.bursts.center_hz[self.members]) / counts
         return centers_hz[counts > 0.1 * (counts @ counts) / counts.sum()]
+
+    @property
+    def arrivals_s(self) -> np.ndarray:
+        """When each stay on a channel was seen to begin."""
+        return self.bursts.start_s[self.members[np.r_[True, np.diff(self.channel) != 0]]]
 
     @property
     def occupancy(self) -> float:
