@@ -1,7 +1,6 @@
 """`uavlit node`: scan a stream and publish its decisions."""
 
 import argparse
-import signal
 import socket
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -41,7 +40,6 @@ def run(arguments: argparse.Namespace) -> int:
     backlog = Backlog(recording) if recording.sample_count is None else None
     start = arguments.start_utc or recording.start_utc or (backlog.start_utc() if backlog else datetime.now(UTC))
     outbox = Outbox(replace(receiver_of(recording, name), start_utc=start))
-    usual = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         with (
             publishing(outbox, name, broker, say, arguments.linger),
@@ -55,7 +53,6 @@ def run(arguments: argparse.Namespace) -> int:
                 records = watch(stream.recording, model)
             report(records, outbox, backlog is not None and not backlog.is_file, say)
     finally:
-        signal.signal(signal.SIGTERM, usual)
         if outbox.produced or outbox.is_done:
             say(outbox.summary())
     return 130 if stream.was_interrupted else int(not outbox.is_done or outbox.dropped > 0)

@@ -6,6 +6,7 @@ A stream is one record a line. A `receiver` record opens each recording and carr
 
 import json
 import os
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass
 from datetime import datetime
@@ -13,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Union
 
-from uavlit.errors import UserError
+from uavlit.errors import RecordingWarning, UserError
 from uavlit.results import Emission, Link
 
 if TYPE_CHECKING:
@@ -67,14 +68,17 @@ def from_json(line: str | bytes) -> Record:
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
-    """The records of a JSON Lines file. A bad line raises `UserError` with its number."""
+    """The records of a JSON Lines file. A bad line raises `UserError`, but a last one that was cut off only warns."""
     with Path(path).open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(iter(lambda: lines.readline(MAX_LINE_CHARACTERS), ""), 1):
             try:
                 if line.strip():
                     yield from_json(line)
             except UserError as error:
-                raise UserError(f"{path}, line {number}: {error}; expected what `uavlit scan --json` writes") from None
+                if number == 1 or line.rstrip(" ").endswith(("\n", "}")) or len(line) == MAX_LINE_CHARACTERS:
+                    fault = f"{path}, line {number}: {error}; expected what `uavlit scan --json` writes, in UTF-8"
+                    raise UserError(fault) from None
+                warnings.warn(f"{path}: its last line is cut off, and is left out", RecordingWarning, stacklevel=2)
 
 
 def record_schema() -> Any:

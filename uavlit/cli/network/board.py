@@ -27,8 +27,8 @@ def show(center: Center, broker: Broker, is_over: Callable[[bool], bool]) -> Non
         console.width = 120
     with closing(serve(center, broker, say)) as rounds:
         next(rounds)
-        say(f"the centre is listening at {broker}")
         with _stop_request() as stop, Live(console=console, auto_refresh=False, transient=True) as live:
+            say(f"the centre is listening at {broker}")
             for is_fused in rounds:
                 if stop.is_set() or is_over(is_fused):
                     break
@@ -37,6 +37,8 @@ def show(center: Center, broker: Broker, is_over: Callable[[bool], bool]) -> Non
                 elif time.monotonic() - logged_at > LOG_EVERY_S:
                     console.print(board(center))
                     logged_at = time.monotonic()
+    center.find_links()
+    center.commit()
     console.print(board(center))
 
 

@@ -1,5 +1,6 @@
 """A live stream that is read as it comes, however slowly it is scanned."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -60,6 +61,7 @@ class Backlog:
             yield chunk
 
     def _fill(self, chunks: Iterator[np.ndarray]) -> None:
+        _stdin = sys.stdin  # held, since Python aborts if it closes stdin at exit while this thread is reading it
         try:
             for chunk in chunks:
                 self._take(chunk)

@@ -78,7 +78,7 @@ class Broker:
         client.reconnect_delay_set(1, 2)
         watcher = _Watcher(self, user, topic, say)
         client.on_connect, client.on_disconnect = watcher.connected, watcher.lost
-        client.on_subscribe = lambda *_: watcher.answered.set()
+        client.on_subscribe = watcher.subscribed
         client.on_message = lambda _client, _data, message: on_message(message.topic, message.payload)
         self._connect(client)
         client.loop_start()
@@ -130,6 +130,11 @@ class _Watcher:
             self.say(f"connected to {self.broker} again")
         self.fault = None
         client.subscribe(self.topic)
+
+    def subscribed(self, _client: mqtt.Client, _data: Any, _id: int, reasons: list[Any], _properties: Any) -> None:
+        if reasons[0].is_failure:
+            self._failed(f"the broker at {self.broker} does not let {self.user} read {self.topic}")
+        self.answered.set()
 
     def lost(self, *_: Any) -> None:
         hint = "trying again" if self.answered.is_set() else "if it needs TLS, give --ca-file"

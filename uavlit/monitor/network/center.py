@@ -3,7 +3,8 @@
 import math
 import statistics
 from collections import Counter, deque
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from uavlit.monitor.network.alignment import Tolerances
 from uavlit.monitor.network.fusing import STEP_S, Fuser, Heard, joined_coverage
 from uavlit.monitor.network.journal import Journal
 from uavlit.monitor.network.messages import Ack, Batch, checked_name, decode
-from uavlit.monitor.records import Coverage, Receiver
+from uavlit.monitor.records import Coverage, Receiver, Record
 from uavlit.results import Emission, Link
 
 WAIT_S = 10.0  # for a node that is silent, or behind most others
@@ -67,7 +68,7 @@ class Center:
         self._targets: deque[tuple[float, float]] = deque()
         self._unlinked: list[Emission] = []
         self._now, self._linked_s = now, self.fused_s
-        self._needs_header, self._is_changed = journal.is_fresh, False
+        self._is_changed = False
 
     @property
     def ended(self) -> int:
@@ -95,7 +96,7 @@ class Center:
     def commit(self) -> list[tuple[str, Ack]]:
         """Put everything on disk, for the acknowledgements that may then go to the nodes."""
         if self._is_changed:
-            nodes = {name: asdict(node) for name, node in self.nodes.items()}
+            nodes = {name: vars(node) for name, node in self.nodes.items()}
             state = {"zero": self.zero, "fused_s": self.fused_s, "offsets": self.fuser.offsets}
             self.journal.commit({**state, "counts": self.counts, "nodes": nodes})
         acks, self._acks, self._is_changed = self._acks, {}, False
@@ -112,7 +113,7 @@ class Center:
         for _ in range(MAX_STEPS):
             from_s = self.journal.next_time_s(self.fused_s)
             if from_s is None:
-                self._find_links()
+                self.find_links()
                 return True
             if (from_s := math.floor(from_s / STEP_S) * STEP_S) + STEP_S > until_s:
                 break
@@ -156,22 +157,26 @@ class Center:
         emissions = self.fuser.fuse(reports, from_s, to_s)
         covered = np.concatenate([report.between(from_s, to_s).covered for report in reports])
         covered[:, :2] = covered[:, :2].clip(from_s, to_s)
-        if self._needs_header:
-            edges_hz = [edge for node in self.nodes.values() for edge in node.band_hz]
-            start = datetime.fromtimestamp(self.zero, UTC)
-            self.journal.append([Receiver("fused", start, (min(edges_hz), max(edges_hz)), absolute=True)])
-        self.journal.append([*emissions, *joined_coverage(covered[covered[:, 1] > covered[:, 0]])])
+        self._write([*emissions, *joined_coverage(covered[covered[:, 1] > covered[:, 0]])])
         self.counts["fused"] += len(emissions)
         self._unlinked += emissions
-        self.fused_s, self._needs_header, self._is_changed = to_s, False, True
+        self.fused_s = to_s
         self._linked_s = max(self._linked_s, to_s - LINK_SPAN_S) if self._linked_s > EARLIEST_S else from_s
         if to_s - self._linked_s >= LINK_SPAN_S:
             self.links = []
-            self._find_links()
+            self.find_links()
 
-    def _find_links(self) -> None:
+    def find_links(self) -> None:
+        """Group what has been fused since the last call. A centre that stops calls it, and then `commit`."""
         if self._unlinked:
             self.links = find_links(self._unlinked, self.table)
-            self.journal.append(self.links)
-            self._is_changed = True
+            self._write(self.links)
         self._unlinked, self._linked_s = [], self.fused_s
+
+    def _write(self, records: Sequence[Record]) -> None:
+        if self.journal.is_fresh:
+            edges_hz = [edge for node in self.nodes.values() for edge in node.band_hz]
+            start = datetime.fromtimestamp(self.zero, UTC)
+            self.journal.append([Receiver("fused", start, (min(edges_hz), max(edges_hz)), absolute=True)])
+        self.journal.append(records)
+        self._is_changed = True

@@ -42,7 +42,7 @@ def fuse_files(
         warn(str(paths[0]), "no recording has a start time, so all are taken to have started together")
     first = min(starts, default=None)
     zeros_s = [(start - first).total_seconds() for start in starts] if first else [0.0] * len(logs)
-    reports = [Heard.of(log.node, log.records, zero_s) for log, zero_s in zip(logs, zeros_s, strict=True)]
+    reports = [Heard.of(log.node, log.records, zero_s).compacted() for log, zero_s in zip(logs, zeros_s, strict=True)]
     band_hz = min(log.receiver.band_hz[0] for log in logs), max(log.receiver.band_hz[1] for log in logs)
     emissions = sorted(fuser.fuse_all(reports), key=lambda emission: (emission.start_s, emission.low_hz))
     covered = joined_coverage(np.concatenate([report.covered for report in reports]))

@@ -5,18 +5,21 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from uavlit.errors import UserError
 from uavlit.monitor.network.messages import Batch, decode
+from uavlit.monitor.outputs.base import naming_errors
 from uavlit.monitor.records import Record, to_json
 
 JOURNAL, FUSED = "journal.sqlite", "fused.jsonl"
-SCHEMA = """
+FORMAT = 1
+SCHEMA = f"""
+PRAGMA user_version = {FORMAT};
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
 CREATE TABLE IF NOT EXISTS batches
@@ -30,14 +33,15 @@ CREATE TABLE IF NOT EXISTS state (id INT PRIMARY KEY, json TEXT);
 class Journal:
     """Nothing counts as stored until `commit`, which covers both files."""
 
-    def __init__(self, database: sqlite3.Connection, fused: BinaryIO) -> None:
+    def __init__(self, database: sqlite3.Connection, fused: Path) -> None:
         self._database, self._fused = database, fused
         row = database.execute("SELECT json FROM state").fetchone()
         self.state: dict[str, Any] = json.loads(row[0]) if row else {}
-        committed = self.state.get("fused_bytes", fused.tell())
-        # What a kill left past the last commit is fused again. A file that was moved away is begun anew.
-        self._length = fused.seek(fused.truncate(min(committed, fused.tell())))
-        self.is_fresh = self._length == 0
+        self._unwritten: list[str] = []
+        # What a kill left past the last commit is fused again.
+        with fused.open("ab") as file:
+            self._length = file.truncate(min(self.state.get("fused_bytes", file.tell()), file.tell()))
+        self.commit(self.state)
 
     def last_sequence(self, node: str, boot: str) -> int:
         row = self._database.execute("SELECT sequence FROM boots WHERE node = ? AND boot = ?", (node, boot)).fetchone()
@@ -57,14 +61,21 @@ class Journal:
         first_s = self._database.execute("SELECT min(from_s) FROM batches WHERE to_s >= ?", (after_s,)).fetchone()[0]
         return None if first_s is None else max(first_s, after_s)
 
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the next record is the first of its file, as it is after the old one was moved away."""
+        return not (self._unwritten or (self._fused.exists() and self._fused.stat().st_size))
+
     def append(self, records: Sequence[Record]) -> None:
-        self._fused.write("".join(f"{to_json(record)}\n" for record in records).encode())
+        self._unwritten += map(to_json, records)
 
     def commit(self, state: dict[str, Any]) -> None:
-        if self._fused.tell() != self._length:
-            self._fused.flush()
-            os.fsync(self._fused.fileno())
-            self._length = self._fused.tell()
+        if self._unwritten:
+            with naming_errors(self._fused), self._fused.open("ab") as file:
+                file.write("".join(f"{line}\n" for line in self._unwritten).encode())
+                file.flush()
+                os.fsync(file.fileno())
+                self._length, self._unwritten = file.tell(), []
         self._database.execute(
             "REPLACE INTO state VALUES (0, ?)", (json.dumps({**state, "fused_bytes": self._length}),)
         )
@@ -84,7 +95,10 @@ def open_journal(folder: Path) -> Iterator[Journal]:
             raise UserError(f"another centre is writing to {folder}") from None
         database = stack.enter_context(_database(folder / JOURNAL))
         database.executescript(SCHEMA)
-        yield Journal(database, stack.enter_context((folder / FUSED).open("ab")))
+        yield Journal(database, folder / FUSED)
+        database.rollback()
+        with suppress(sqlite3.OperationalError):  # someone is reading it
+            database.execute("PRAGMA journal_mode = DELETE")  # one file, which can be read from a read-only folder
 
 
 def stored_batches(folder: Path) -> Iterator[tuple[str, Batch]]:
@@ -99,6 +113,8 @@ def stored_batches(folder: Path) -> Iterator[tuple[str, Batch]]:
 def _database(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path)) as database:
+            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                raise UserError(f"{path} has format {version}, and this uavlit reads {FORMAT}")
             yield database
     except (sqlite3.Error, zlib.error) as error:
         raise UserError(f"{path}: {error}") from None

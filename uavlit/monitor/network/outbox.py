@@ -70,9 +70,9 @@ class Outbox:
     def summary(self) -> str:
         unanswered = self.produced - self.delivered - self.dropped
         lost = {"dropped from a full queue": self.dropped, "never acknowledged": unanswered}
-        losses = "".join(f", {count:,} {fate}" for fate, count in lost.items() if count)
+        losses = "".join(f", {fate}: {count:,}" for fate, count in lost.items() if count)
         answer = "" if self.is_done or unanswered else "; no centre acknowledged the end"
-        return f"{self.produced:,} decisions, {self.delivered:,} stored by the centre{losses}{answer}"
+        return f"decisions made: {self.produced:,}, stored by the centre: {self.delivered:,}{losses}{answer}"
 
     def acknowledge(self, ack: Ack) -> None:
         with self._changed:
@@ -132,7 +132,8 @@ def publishing(
             if now - since > COMPLAIN_AFTER_S and not complained:
                 say(f"no centre has answered for {COMPLAIN_AFTER_S:g} s; keeping the decisions")
                 complained = True
-            if not client.want_write():  # paho would queue without bound behind a stalled socket
+            # paho would queue without bound behind a stalled socket, or publish ahead of its own CONNECT.
+            if client.is_connected() and not client.want_write():
                 for payload in outbox.payloads(again):
                     client.publish(BATCH_TOPIC + name, payload)
 
