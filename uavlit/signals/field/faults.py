@@ -42,8 +42,10 @@ def multipath(rows: Rows, deepest: float = 0.7) -> Tensor:
 
 
 def with_image(signal: Tensor, rejection_db: Tensor) -> Tensor:
-    """Add the mirror image that unequal I and Q branches leave."""
-    return signal.conj_physical().mul_(amplitude(-rejection_db)).add_(signal)
+    """Add, in place, the mirror image that unequal I and Q branches leave."""
+    signal.real.mul_(1 + amplitude(-rejection_db))
+    signal.imag.mul_(1 - amplitude(-rejection_db))
+    return signal
 
 
 def clipped(signal: Tensor, full_scale: Tensor | float = 1.0) -> Tensor:
@@ -55,4 +57,5 @@ def clipped(signal: Tensor, full_scale: Tensor | float = 1.0) -> Tensor:
 def quantised(signal: Tensor, bits: int) -> Tensor:
     """Round I and Q to the levels of a signed converter whose full scale is 1."""
     levels = 2 ** (bits - 1)
-    return torch.view_as_complex((torch.view_as_real(signal) * levels).round_().clamp_(-levels, levels - 1) / levels)
+    counts = (torch.view_as_real(signal) * levels).round_().clamp_(-levels, levels - 1)
+    return torch.view_as_complex(counts.div_(levels))

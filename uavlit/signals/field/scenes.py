@@ -66,7 +66,7 @@ class Receiver:
     def floor_db(self, frequency: Tensor) -> Tensor:
         """The noise density in dBFS per unit of frequency, in cycles a sample."""
         edge = (2 * frequency).square_().square_().square_()
-        return self.noise_dbfs + self.slope_db * frequency - self.rolloff_db * edge
+        return edge.mul_(-self.rolloff_db).add_(frequency, alpha=self.slope_db).add_(self.noise_dbfs)
 
     def noise_density(self, low: float, high: float) -> float:
         return float((10 ** (self.floor_db(torch.linspace(low, high, 33)) / 10)).mean())
@@ -83,9 +83,7 @@ def render(
     receiver = receiver or Receiver()
     size = next_fast_len(sample_count)
     floor = receiver.floor_db(torch.fft.fftfreq(size)).mul_(math.log(10) / 20).exp_()
-    noise = draws.normal(size, dtype=torch.complex64)
-    torch.view_as_real(noise).mul_(floor[:, None])
-    samples = torch.fft.ifft(noise, norm="ortho")[:sample_count]
+    samples = torch.fft.ifft(draws.normal(size, dtype=torch.complex64).mul_(floor), norm="ortho")[:sample_count]
     truth = [
         emission
         for transmitter in transmitters

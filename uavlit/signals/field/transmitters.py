@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import torch
 from scipy.fft import next_fast_len
@@ -62,8 +63,8 @@ def transmit(
     bandwidth, duration = transmitter.bandwidth_hz / sample_rate_hz, transmitter.duration_s * sample_rate_hz
     # Keying splatters far beyond its box, so it is made at a higher rate than the rest.
     rate = max(min(bandwidth * (20 if family.rectangular else 3), 1), 2 * bandwidth, 64 / duration)
-    size = next_fast_len(math.ceil(duration + 2 * MARGIN / rate))
-    own_size = next_fast_len(math.ceil(size * rate))
+    size = next_fast_len(math.ceil(duration + 2 * MARGIN / rate), real=True)
+    own_size = next_fast_len(math.ceil(size * rate), real=True)
     rate = own_size / size
     spectrum, first, last = _packet(transmitter, family, bandwidth / rate, round(duration * rate), own_size, draws)
     power = instant_power(spectrum).cumsum(0, dtype=torch.float64)
@@ -74,7 +75,7 @@ def transmit(
         low, high = ((edges - own_size // 2) / size).tolist()
     widening = max(NARROWEST_BOX - (high - low), 0) / 2
 
-    truth = []
+    truth, tuned = [], lru_cache(1)(partial(_at_full_rate, spectrum, size))
     for start_s, center_hz in zip(transmitter.starts_s, transmitter.centers_hz, strict=True):
         shift, origin = round(center_hz / sample_rate_hz * size), round(start_s * sample_rate_hz - MARGIN / rate)
         band = max(low - widening + shift / size, -0.5), min(high + widening + shift / size, 0.5)
@@ -83,7 +84,7 @@ def transmit(
             continue
         density = noise_density(*band)
         level = density * (high - low + 2 * widening) * 10 ** (transmitter.snr_db / 10)
-        wave = _at_full_rate(spectrum, shift, size)[max(-origin, 0) : len(samples) - origin]
+        wave = tuned(shift)[max(-origin, 0) : len(samples) - origin]
         samples[max(origin, 0) : origin + size].add_(wave, alpha=math.sqrt(level))
         seen = level * float(mean_power(wave)) * len(wave) / (end - begin)
         power_db = 10 * math.log10(seen + 1e-30)
@@ -124,7 +125,7 @@ def _plain(transmitter: Transmitter, rows: Rows) -> Tensor:
     )
 
 
-def _at_full_rate(spectrum: Tensor, shift: int, size: int) -> Tensor:
+def _at_full_rate(spectrum: Tensor, size: int, shift: int) -> Tensor:
     """The `size` samples of a centred spectrum moved by `shift` bins. What leaves the receiver's band is lost."""
     wide = spectrum.new_zeros(size)
     lowest = shift - len(spectrum) // 2
