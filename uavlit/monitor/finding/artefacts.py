@@ -7,12 +7,13 @@ import numpy as np
 from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.packets import RECEIVERS_OWN, Find
-from uavlit.monitor.finding.spectrogram import BINS, ROW, Spectrogram, bin_at
+from uavlit.monitor.finding.spectrogram import BINS, ROW, Spectrogram, bin_at, is_clipped
 from uavlit.monitor.finding.steady import STRONGEST_SPUR
 
 HARMONICS = (-3, 5, -7, 9)  # clipping I and Q apart makes these
 IMAGE_RATIO = 10**1.4  # how much weaker than its source each kind of copy is, at least
 TWIN_RATIO = 10**1.2
+FAR_RATIO = 10**2.3
 CLIPPING_RATIO = 10**0.6
 
 
@@ -46,23 +47,29 @@ def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
     """Whether `find` is an image, a sideband or a clipping product of `source`. These last no longer than it does."""
     slack = 2 * ROW + min(find.length, source.length) // (16 if find.band.power < 100 * find.band.noise else 64)
     ratio = source.band.power / find.band.power
-    if ratio > TWIN_RATIO and find.band.snr_db < 6 and _is_mostly_under(find, source):
+    if ratio > TWIN_RATIO and find.band.snr_db < max(6, source.band.snr_db - 15) and _is_mostly_under(find, source):
         return True
+    if find.length < 4 * ROW and 16 * find.length < source.length and _distance(find.band, source.band) < 0:
+        return source.start - slack < find.start and find.stop < source.stop + slack
     if ratio < CLIPPING_RATIO or find.start < source.start - slack or find.stop > source.stop + slack:
         return False
-    if ratio > IMAGE_RATIO and _is_harmonic(find.band, source.band, -1):
+    is_faint = find.band.power < 10 * find.band.noise
+    is_twin = find.length > source.length - 2 * slack
+    if ratio > IMAGE_RATIO and _is_harmonic(find.band, source.band, -1) and (is_faint or is_twin or ratio > FAR_RATIO):
         return True
     starts_with = source.start > 0 and find.start < source.start + slack
     stops_with = source.stop < len(samples) and find.stop > source.stop - slack
-    is_click = find.length < 4 * ROW and (find.band.width * find.length < 100 or _distance(find.band, source.band) < 0.02)
+    distance = _distance(find.band, source.band)
+    is_click = find.length < 4 * ROW and (find.band.width * find.length < 100 or distance < 0.02)
     is_splatter = find.band.low < source.band.low and source.band.high < find.band.high
-    is_faint = find.band.power < 10 * find.band.noise
-    is_side_lobe = find.length > source.length - slack and _distance(find.band, source.band) < source.band.width / 2
-    is_tied = starts_with or stops_with or is_click or is_side_lobe
-    if ratio > TWIN_RATIO and (is_tied or is_splatter or (is_faint and source.length < 4 * find.length)):
+    is_near = distance < source.band.width / 2
+    is_tied = starts_with or stops_with or is_click or (is_twin and is_near)
+    if ratio > TWIN_RATIO and (is_click or is_splatter or (starts_with and stops_with) or (is_tied and is_near)):
+        return True
+    if ratio > FAR_RATIO and (is_tied or (is_faint and source.length < 4 * find.length)):
         return True
     suspect = is_tied or is_faint or any(_is_harmonic(find.band, source.band, order) for order in HARMONICS)
-    return suspect and _is_clipped(samples[find.start : find.stop])
+    return suspect and is_clipped(samples[find.start : find.stop])
 
 
 def _is_mostly_under(find: Find, source: Find) -> bool:
@@ -78,9 +85,3 @@ def _is_harmonic(band: Band, source: Band, order: int) -> bool:
     """Whether `band` lies where `order` times the source's frequencies alias to."""
     apart = ((band.low + band.high) / 2 - order * (source.low + source.high) / 2 + 0.5) % 1 - 0.5
     return abs(apart) < abs(order) * source.width / 2 + 1 / BINS and (order == -1 or band.width > source.width / 4)
-
-
-def _is_clipped(samples: np.ndarray) -> bool:
-    """Whether many values sit on a rail, at whatever gain."""
-    values = samples[:: len(samples) // 4096 | 1].copy().view(np.float32)
-    return bool(((values == values.max()) | (values == values.min())).sum() > 8 + 0.01 * len(values))

@@ -10,7 +10,7 @@ from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.profiles import best_stretch
 from uavlit.monitor.finding.spectrogram import BINS, Zoom, bin_at, frequency
 
-LONGEST_PAUSE = 64  # within a packet, in units of 1 / bandwidth; for on-off keying that is about 32 pulse lengths
+LONGEST_PAUSE = 96  # within a packet, in units of 1 / bandwidth; for on-off keying that is about 50 pulse lengths
 LONGEST_SEGMENT = 4096
 MOST_SEGMENTS = 8
 _SHARES = np.array([0.05, 0.2, 0.8, 0.95])

@@ -4,7 +4,9 @@ import numpy as np
 
 from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.profiles import mean_weights
-from uavlit.monitor.finding.spectrogram import Box, Spectrogram, Zoom
+from uavlit.monitor.finding.spectrogram import BINS, ROW, Box, Spectrogram, Zoom, is_clipped
+
+WRAP = 3  # bins
 
 
 class Canvas:
@@ -19,6 +21,7 @@ class Canvas:
         self.level = spectrogram.power
         self.level *= 1 / floor.steady
         self.taken = np.zeros(self.level.shape, bool)
+        self.blinded = np.zeros(len(self.level), bool)
         self.explained: list[Box] = []
         self.rows = len(self.level)
         self._spectra: dict[tuple[int, int], np.ndarray] = {}
@@ -28,6 +31,17 @@ class Canvas:
         self.taken[box.rows, box.bins] = True
         self.explained.append(box)
         self._spectra.clear()
+        if box.low == 0 or box.high == BINS:  # the band's two edges are one frequency
+            self.level[box.rows, slice(-WRAP, None) if box.low == 0 else slice(WRAP)] = 1
+
+    def blind(self, box: Box) -> None:
+        """Note that the signal in a box clips the receiver, if it does: weaker ones may vanish meanwhile."""
+        if is_clipped(self.spectrogram.samples[box.start * ROW : box.stop * ROW]):
+            self.blinded[box.padded(1, 0).rows] = True
+
+    def hidden(self, box: Box) -> np.ndarray:
+        """The rows of a box in which a stronger signal leaves no way to tell what it holds."""
+        return self.taken[box.rows, (box.low + box.high) // 2] | self.blinded[box.rows]
 
     def give_back(self, box: Box) -> None:
         """Let `zoom` see a box again."""

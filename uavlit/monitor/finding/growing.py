@@ -6,7 +6,7 @@ import numpy as np
 
 from uavlit.monitor.finding.bands import Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.joining import partner, successor
+from uavlit.monitor.finding.joining import widened
 from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth, typical
 from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom
 
@@ -25,6 +25,7 @@ class Region:
     blur: int
     zoom: Zoom
     band: Band
+    is_blinded: bool  # for some of its time, by a stronger signal
 
     @property
     def energy(self) -> float:
@@ -34,17 +35,34 @@ class Region:
 def grow(canvas: Canvas, seed: Box, longest_pause_rows: int) -> Region:
     """Settle on the pulse at the seed, then take in what belongs with it: further pulses, and other tones."""
     anchor = (seed.start + seed.stop) // 2
-    box, blur, clearance = _settle(canvas, seed, None, anchor, 0)
-    for _ in range(MOST_JOINS):
+    pulse = _settle(canvas, seed, None, anchor, 0)
+    region, is_joined = _train(canvas, *pulse, anchor, longest_pause_rows, MOST_JOINS)
+    if is_joined and _is_keyed(canvas, region.box):  # what looked like another tone was a part of on-off keying
+        return _train(canvas, *pulse, anchor, longest_pause_rows, 0)[0]
+    return region
+
+
+def _train(
+    canvas: Canvas, box: Box, blur: int, clearance: int, anchor: int, longest_pause_rows: int, joins: int
+) -> tuple[Region, bool]:
+    """All that belongs with a pulse, and whether that took in a band far from the pulse's own."""
+    first = box
+    for turn in range(MOST_JOINS):
         region = zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
         pause = min(region.band.pause / ROW, longest_pause_rows)
-        wider = partner(canvas, box) or successor(canvas, box, region.band, blur)
-        if not wider and clearance > pause:
-            break
-        box, blur, clearance = _settle(canvas, wider or box, wider or box, anchor, pause)
+        if turn < joins and (wider := widened(canvas, box, region.zoom, region.band, blur)):
+            box, blur, clearance = _settle(canvas, wider, wider, anchor, 0)
+            box = box.hull(wider)
+        elif clearance <= pause:
+            box, blur, clearance = _settle(canvas, box, box, anchor, pause)
         if _alike(box, region.box):
             break
-    return region
+    return region, region.box.width > 6 * first.width
+
+
+def _is_keyed(canvas: Canvas, box: Box) -> bool:
+    envelope = canvas.envelope(box)
+    return np.count_nonzero(envelope < typical(envelope) / 10) > 0.25 * box.length
 
 
 def _settle(canvas: Canvas, box: Box, joined: Box | None, anchor: int, pause: float) -> tuple[Box, int, int]:
@@ -60,7 +78,7 @@ def _settle(canvas: Canvas, box: Box, joined: Box | None, anchor: int, pause: fl
 
 def zoom_in(canvas: Canvas, box: Box, extent: Box, blur: int) -> Region:
     zoom = canvas.zoom(extent.padded(0, 1))
-    return Region(box, extent, blur, zoom, measure_band(zoom, canvas.floor))
+    return Region(box, extent, blur, zoom, measure_band(zoom, canvas.floor), bool(canvas.blinded[box.rows].any()))
 
 
 def _alike(box: Box, other: Box) -> bool:
@@ -120,7 +138,7 @@ def _silence(on: np.ndarray, hidden: np.ndarray) -> int:
 def _presence(canvas: Canvas, view: Box, level: float, threshold: float, blur: int) -> tuple[np.ndarray, np.ndarray]:
     """In which rows a signal of this `level` is on, and in which a stronger one leaves no way to tell."""
     envelope = canvas.envelope(view)
-    on, hidden = smooth(envelope, blur) > threshold, canvas.taken[view.rows, (view.low + view.high) // 2]
+    on, hidden = smooth(envelope, blur) > threshold, canvas.hidden(view)
     outer = view.padded(0, 11)
     if view.low - outer.low < 6 or outer.high - view.high < 6:
         return on, hidden

@@ -4,54 +4,105 @@ import numpy as np
 
 from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs
-from uavlit.monitor.finding.spectrogram import ROW, Box
+from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, typical
+from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom, is_clipped
 
 MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
 BARE_PULSE = 12  # the largest time-bandwidth product of a pulse that carries no data of its own
+STEADY = 0.03  # flutter
 COMPARED_CELLS = 640
+WIDEST_TONE = 40  # bins
 
 
-def partner(canvas: Canvas, box: Box) -> Box | None:
-    """The box widened to a lobe that is on whenever the box's own is off, as the other tone of FSK is."""
+def widened(canvas: Canvas, box: Box, zoom: Zoom, band: Band, blur: int) -> Box | None:
+    """A box with more of the packet in it, if there is more."""
+    if band.power < 2 * band.noise:
+        return None
+    is_bare = band.core * box.length * ROW < BARE_PULSE or _is_ridge(canvas, box)
+    wider = _successor(canvas, box, blur) if is_bare or box.width < WIDEST_TONE else None
+    if wider and (is_bare or wider.width < 2 * box.width + 2):
+        return wider
+    if box.width > WIDEST_TONE and not is_bare:
+        return None
     whole = canvas.spectrum(box.start, box.stop)
-    own, spectrum = whole[box.bins].sum(), whole.copy()
-    spectrum[box.padded(0, 1).bins] = 0
-    if spectrum.max() < noise_peak(looks(box.length, 1), 4) - 0.9 or spectrum.sum() < own / 20:
+    own, rest = whole[box.bins].sum(), whole - (noise_peak(looks(box.length, 1), 3.5) - 0.9)
+    rest[box.padded(0, 1).bins] = 0
+    if np.maximum(rest, 0).sum() < own / 60:
+        return None
+    inner = zoom.part(int(2 * ROW / zoom.step), -int(2 * ROW / zoom.step))
+    if box.width > 4 and box.length > 8 and not is_bare and _flutter(canvas, inner)[0] < STEADY:
         return None
     around = np.minimum(canvas.spectrum(box.start - 24, box.start - 8), canvas.spectrum(box.stop + 8, box.stop + 24))
-    spectrum[around > spectrum / 2] = 0
+    rest = np.where((rest > 0) & (around < whole / 2), whole, 0)
+    return _partner(canvas, box, rest.copy()) or _completed(canvas, box, zoom, rest)
+
+
+def _successor(canvas: Canvas, box: Box, blur: int) -> Box | None:
+    """The box widened to where its power goes next, or came from."""
+    look = blur + 1
+    for inner, outer in ((box.stop - look - 1, box.stop), (box.start + 1, box.start - look)):
+        last = canvas.spectrum(max(inner, box.start), min(inner + look, box.stop))
+        own, rise = last[box.bins].sum(), canvas.spectrum(outer, outer + look) - last
+        rise[box.bins] = 0
+        if rise.max() < noise_peak(looks(look, 1), 4.5) - 1:
+            continue
+        hull = box.hull(_strongest_lobe(rise, box))
+        bins = hull.padded(0, 1).bins
+        if own / 4 < rise[bins].sum() < own * 3 and last[bins].sum() < 1.5 * own:
+            return hull
+    return None
+
+
+def _partner(canvas: Canvas, box: Box, rest: np.ndarray) -> Box | None:
+    """The box widened to a lobe in the `rest` of its spectrum that is on whenever the box's own is off."""
+    whole = canvas.spectrum(box.start, box.stop)
+    own = whole[box.bins].sum()
     for _ in range(2):
-        other = _strongest_lobe(spectrum, box)
-        if spectrum[other.bins].sum() < own / 20:
+        other = _strongest_lobe(rest, box)
+        if rest[other.bins].sum() < own / 20:
             break
         hull = box.hull(other)
         crowded = whole[hull.bins].sum() > 3 * (own + whole[other.bins].sum())
         if not crowded and _take_turns(canvas, box, other):
             return hull
-        spectrum[other.padded(0, 1).bins] = 0
+        rest[other.padded(0, 1).bins] = 0
     return None
 
 
-def successor(canvas: Canvas, box: Box, band: Band, blur: int) -> Box | None:
-    """The box widened to where its power goes next, or came from, if it is a bare carrier or a slow sweep."""
-    if band.core * box.length * ROW > BARE_PULSE and not _is_ridge(canvas, box):
+def _completed(canvas: Canvas, box: Box, zoom: Zoom, rest: np.ndarray) -> Box | None:
+    """The box widened to all the `rest`, if the sum has a steadier envelope than independent signals could give.
+
+    So are the lines of a periodic preamble, and FM video, of which a flat picture is one strong line.
+    """
+    own, total = canvas.spectrum(box.start, box.stop)[box.bins].sum(), rest.cumsum()
+    if not own / 60 < total[-1] < 8 * own or box.length < 4:
         return None
-    look = blur + 1
-    for inner, outer in ((box.stop - look - 1, box.stop), (box.start + 1, box.start - look)):
-        last = canvas.spectrum(max(inner, box.start), min(inner + look, box.stop)).copy()
-        own = last[box.bins].sum()
-        following = canvas.spectrum(outer, outer + look).copy()
-        following[box.bins] = last[box.bins] = 0
-        rise = following - last
-        risen = (rise > max(rise.max() / 4, noise_peak(looks(look, 1), 4.5) - 1)).nonzero()[0]
-        if not len(risen):
-            continue
-        hull = box.hull(box.with_bins(int(risen[0]), int(risen[-1]) + 1))
-        bins = hull.padded(0, 1).bins
-        if own / 3 < rise[bins].sum() < own * 3 and last[bins].sum() < own / 2:
-            return hull
-    return None
+    spared = (own + total[-1]) / 1000
+    wide = box.hull(box.with_bins(int(total.searchsorted(spared)), int(total.searchsorted(total[-1] - spared)) + 1))
+    if wide.low >= zoom.low and wide.high <= zoom.high:
+        return None
+    inner = Box(box.start + 1, box.stop - 1, box.low, box.high).padded(0, 1)
+    outside = canvas.envelope(inner.with_bins(wide.low, wide.high)) * wide.width - canvas.envelope(inner) * inner.width
+    stretch = _busy_stretch(inner, outside, wide.width // 2)
+    samples = canvas.spectrogram.samples[stretch.start * ROW : stretch.stop * ROW]
+    if canvas.taken[stretch.rows, wide.bins].any() or is_clipped(samples):  # clipping steadies any sum
+        return None
+    narrow, part, _ = _flutter(canvas, canvas.zoom(stretch))
+    broad, power, error = _flutter(canvas, canvas.zoom(stretch.with_bins(wide.low, wide.high).padded(0, 2)))
+    share = min(part / power, 1)
+    independent = narrow * share**2 + 2 * share * (1 - share)
+    return wide if broad + 3 * error < min(0.45 * independent, 0.2) else None
+
+
+def _flutter(canvas: Canvas, zoom: Zoom) -> tuple[float, float, float]:
+    """The variance of a signal's power over its mean squared, without the noise's part; that mean; and the error."""
+    noise = zoom.share_of(canvas.floor.steady)
+    power = zoom.power * (1 / noise)
+    mean = float(power.sum()) / len(power)
+    snr = max(mean - 1, 0.1)
+    of_noise = (2 * snr + 1) / snr**2
+    flutter = (float(power @ power) / len(power) - mean**2) / snr**2 - of_noise
+    return flutter, snr * noise, of_noise * (0.05 + 2 / len(power) ** 0.5)
 
 
 def _strongest_lobe(spectrum: np.ndarray, box: Box) -> Box:
@@ -62,24 +113,27 @@ def _strongest_lobe(spectrum: np.ndarray, box: Box) -> Box:
 def _is_ridge(canvas: Canvas, box: Box) -> bool:
     """Whether, at any one time, the power lies in a small part of the band."""
     cells = canvas.level[box.rows, box.bins][:: -(-box.length // 32)] - 1
-    return bool(cells.sum() < cells.max(1).sum() * box.width / 6)
+    return bool(cells.sum() < cells.max(1).sum() * max(box.width / 6, min(box.width / 3.3, 2.4)))
+
+
+def _busy_stretch(box: Box, envelope: np.ndarray, width: int) -> Box:
+    """Enough of a box's rows to judge so many bins by, from where an envelope over them is high."""
+    busy = (envelope >= min(envelope.mean(), envelope.max())).nonzero()[0]
+    middle, reach = box.start + int(busy[len(busy) // 2]), max(COMPARED_CELLS // width, 8)
+    return Box(max(box.start, middle - reach), min(box.stop, middle + reach), box.low, box.high)
 
 
 def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
     """Whether one of two bands is always on, and seldom both."""
-    envelope = canvas.envelope(other)
-    busy = (envelope > envelope.mean()).nonzero()[0]
-    if not len(busy):
+    ours, theirs = (canvas.envelope(lobe) * lobe.width for lobe in (box, other))
+    if typical(theirs) < typical(ours) / 10:
         return False
-    middle = box.start + int(busy[len(busy) // 2])
-    reach = max(COMPARED_CELLS // (box.width + other.width), 8)
-    start, stop = max(box.start, middle - reach), min(box.stop, middle + reach)
+    stretch = _busy_stretch(box, theirs, box.width + other.width)
     distance = abs(box.low + box.high - other.low - other.high) // 2
     envelopes = []
     for lobe in (box, other):
         # A margin lets through the keying, which may be too fast to show in the lobe's own width.
-        wide = Box(start, stop, lobe.low, lobe.high).padded(0, max((distance - lobe.width) // 4, 1))
-        zoom = canvas.zoom(wide)
+        zoom = canvas.zoom(stretch.with_bins(lobe.low, lobe.high).padded(0, max((distance - lobe.width) // 4, 1)))
         power = zoom.power - zoom.share_of(canvas.floor.steady)
         envelopes.append(power / max(power.mean(), 1e-30))
     fine, coarse = sorted(envelopes, key=len, reverse=True)

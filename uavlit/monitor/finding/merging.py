@@ -7,7 +7,8 @@ from uavlit.monitor.finding.growing import Region, zoom_in
 from uavlit.monitor.finding.spectrogram import ROW, Box
 
 SAME_LEVEL = 8  # powers, or their densities, within this factor may be one transmitter's
-SAME_POWER = 1.8
+SAME_POWER = 2.2
+PACKET_CYCLES = 100  # of time × bandwidth: more than a preamble's line has
 FADED = 60  # and so may powers within this factor, in the same band
 
 
@@ -60,8 +61,9 @@ def belong_together(earlier: Region, later: Region) -> bool:
     if _take_over(earlier, later):
         return True
     if _during(first, second, slack) and first.low >= second.low - 2 and first.high <= second.high + 2:
-        shares_end = min(first.start - second.start, second.stop - first.stop) <= 1 + later.blur
-        if (shares_end and power < SAME_LEVEL) or 2 * first.width > second.width:
+        shared_ends = sum(apart <= 1 + later.blur for apart in (first.start - second.start, second.stop - first.stop))
+        is_packet = 6 * first.width < second.width and earlier.band.core * first.length * ROW > PACKET_CYCLES
+        if (shared_ends > is_packet and power < SAME_LEVEL) or 2 * first.width > second.width:
             return True
         # A bright spot belongs. A narrow or a very dense one is a second signal on top.
         return power * second.width / first.width < (SAME_LEVEL if 6 * first.width > second.width else 3)
@@ -80,7 +82,8 @@ def _take_over(earlier: Region, later: Region) -> bool:
     shared_rows = min(first.stop, second.stop) - max(first.start, second.start)
     hull = first.hull(second).padded(-1, -2)
     is_within = any(box.hull(hull) == box for box in (first, second))
-    return is_within or (0 <= shared_rows <= 4 and 2 * shared_rows <= min(first.length, second.length))
+    is_alike = 6 * min(first.width, second.width) > max(first.width, second.width)
+    return (is_within and is_alike) or (-1 <= shared_rows <= 4 and 2 * shared_rows <= min(first.length, second.length))
 
 
 def _touch(earlier: Region, later: Region) -> bool:

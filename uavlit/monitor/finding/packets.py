@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from uavlit.monitor.finding.bands import LONGEST_PAUSE, Band, measure_band
+from uavlit.monitor.finding.bands import Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.growing import Region
 from uavlit.monitor.finding.profiles import pool, runs, smooth, typical
 from uavlit.monitor.finding.spectrogram import ROW, Zoom, row_sample
 
 TILE_CYCLES = 10  # of time × bandwidth
+CLEAR = 1000  # times the noise; then a fade cannot pass for a silence
 FEWEST_CYCLES = 40  # in a packet; with fewer it is one pulse of a packet
 RECEIVERS_OWN = frozenset({"TONE", "UNKNOWN"})  # what spurs, clicks and noise are called
 
@@ -44,28 +45,33 @@ def whole(canvas: Canvas, region: Region) -> Find:
 
 
 def packets(canvas: Canvas, region: Region) -> list[Find]:
-    """The packets in a region that is so wide that a pause between two can hide within a row; none if it is one."""
+    """The packets in a region, or none if it is one. Its samples show pauses that were too short for its rows."""
     zoom, band = region.zoom, region.band
-    if band.pause > 3 * ROW:
+    tile = int(TILE_CYCLES / max(band.core, band.width) / zoom.step) + 1
+    if len(zoom.samples) < 8 * tile or region.is_blinded:
         return []
-    tile = int(TILE_CYCLES / band.core / zoom.step) + 1
-    spans = _spans(pool(zoom.power[:, None], tile)[:, 0], zoom.share_of(canvas.floor.steady))
+    tiles, noise = pool(zoom.power[:, None], tile)[:, 0], zoom.share_of(canvas.floor.steady)
+    spans = _spans(tiles, noise, band.pause / zoom.step / tile, is_wide=band.pause < 3 * ROW)
     if len(spans) < 2:
         return []
     parts = [zoom.part(first * tile, last * tile) for first, last in spans]
     finds = [_sharpened(canvas, part, measure_band(part, canvas.floor), 3 * tile * zoom.step) for part in parts]
-    return finds if np.median([find.length * find.band.core for find in finds]) > FEWEST_CYCLES else []
+    return finds if np.median([find.length * find.band.width for find in finds]) > FEWEST_CYCLES else []
 
 
-def _spans(tiles: np.ndarray, noise: float) -> list[tuple[int, int]]:
+def _spans(tiles: np.ndarray, noise: float, pause: float, is_wide: bool) -> list[tuple[int, int]]:
     """The tiles between pauses, if the signal is strong enough for these to show."""
     level = typical(tiles - noise)
     if level < 4 * noise:
         return []
     on = tiles > max(min(4 * noise, level / 2), level / 100)
-    starts, stops = runs(on, LONGEST_PAUSE / TILE_CYCLES)
-    if on.sum() > 0.93 * (stops - starts).sum():  # it is not keyed, so that a far shorter silence ends a packet
-        starts, stops = runs(on, 2)
+    starts, stops = runs(on, pause / 4)
+    if is_wide and level > CLEAR * noise and on.sum() > 0.93 * (stops[-1] - starts[0]):
+        starts, stops = runs(tiles > max(6 * noise, level / 3000), 2)  # it is not keyed, so any silence ends it
+    elif len(starts) > 1:
+        gaps, lengths = starts[1:] - stops[:-1], stops - starts
+        ends = (gaps > pause) | (gaps > 3 * np.maximum(lengths[1:], lengths[:-1]))
+        starts, stops = starts[np.append(True, ends)], stops[np.append(ends, True)]
     return [(max(start - 1, 0), stop + 1) for start, stop in zip(starts, stops, strict=True) if stop - start > 4]
 
 
@@ -99,7 +105,7 @@ def _keyed_width(power: np.ndarray, noise: float, width: float) -> float:
     if len(starts) < 4:
         return 0.0
     shortest = min(_common_short(stops - starts), _common_short(starts[1:] - stops[:-1]))
-    return min(2 / shortest, 2.5 * width)
+    return min(2 / shortest, 3.5 * width)
 
 
 def _common_short(lengths: np.ndarray) -> int:

@@ -81,11 +81,11 @@ class Scanner:
 
     def _search(self) -> list[Find]:
         self._spectrogram.transform(self._window[: self._filled])
-        finds = search(self._spectrogram, self.sample_rate_hz, self._overlap, self._is_signal)
+        finds = search(self._spectrogram, self.sample_rate_hz, self._overlap, self._name_in_window)
         return [replace(find, start=find.start + self._first, stop=find.stop + self._first) for find in finds]
 
-    def _is_signal(self, find: Find) -> bool:
-        return name([find], self.model, self._window, 0)[0].is_signal
+    def _name_in_window(self, find: Find) -> Named:
+        return name([find], self.model, self._window, 0)[0]
 
     def _name(self, finds: list[Find]) -> list[Named]:
         return name(finds, self.model, self._window, self._first)

@@ -8,8 +8,10 @@ from uavlit.monitor.finding.bands import measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.cells import cells
 from uavlit.monitor.finding.floor import estimate_floor
+from uavlit.monitor.finding.gathering import gathered
 from uavlit.monitor.finding.growing import Region, grow
 from uavlit.monitor.finding.merging import Regions
+from uavlit.monitor.finding.naming import Named
 from uavlit.monitor.finding.packets import Find, packets, whole
 from uavlit.monitor.finding.seeds import seeds
 from uavlit.monitor.finding.spectrogram import ROW, Spectrogram
@@ -19,10 +21,8 @@ FAINTEST = 0.15  # signal to noise; a seed that grows into less has found nothin
 LONGEST_PAUSE_S = 0.1
 
 
-def search(
-    spectrogram: Spectrogram, sample_rate_hz: float, overlap: int, is_signal: Callable[[Find], bool]
-) -> list[Find]:
-    """The packets in a spectrogram, which is used up. `is_signal` is asked about its floor.
+def search(spectrogram: Spectrogram, sample_rate_hz: float, overlap: int, name: Callable[[Find], Named]) -> list[Find]:
+    """The packets in a spectrogram, which is used up. `name` settles what only a label can.
 
     No pause within a packet is longer than half the samples by which the windows `overlap`.
     """
@@ -36,21 +36,25 @@ def search(
         canvas.take(box)
     longest_pause_rows = int(min(LONGEST_PAUSE_S * sample_rate_hz, overlap / 2)) // ROW
     regions = {whole(canvas, region): region for region in _regions(canvas, longest_pause_rows)}
-    if (filler := plateau(floor, [*always_on, *regions], spectrogram)) and is_signal(filler):
+    if (filler := plateau(floor, [*always_on, *regions], spectrogram)) and name(filler).is_signal:
         always_on.append(filler)
-    finds = []
-    for find in without_copies([*always_on, *regions], spectrogram):
+    clear = [find for find in regions if find.band.power > FAINTEST * find.band.noise]
+    kept, finds = without_copies(always_on + clear, spectrogram), []
+    for find in kept:
         if find in regions:
             parts = packets(canvas, regions[find]) or [find]
-            finds += [replace(part, doubts=doubts(part, floor, spectrogram)) for part in parts]
+            finds += [replace(part, doubts=doubts(part, canvas.floor, spectrogram)) for part in parts]
         else:
             finds.append(find)
-    return finds
+    finds = gathered(finds, sample_rate_hz, name)
+    return finds if set(finds) == set(kept) else without_copies(finds, spectrogram)
 
 
 def _regions(canvas: Canvas, longest_pause_rows: int) -> list[Region]:
-    regions = Regions(canvas)
+    regions, noise = Regions(canvas), canvas.floor.noise.mean()
     for seed in seeds(canvas):
         region = grow(canvas, seed, longest_pause_rows)
         canvas.take(regions.add(region) if region.band.power >= FAINTEST * region.band.noise else seed)
+        if region.band.power > 3 * noise:
+            canvas.blind(region.box)
     return regions.kept

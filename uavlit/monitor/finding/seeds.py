@@ -54,4 +54,7 @@ def _clear(open_tiles: np.ndarray, tiles: np.ndarray, low: int, high: int) -> No
     skirt = np.full_like(held, np.inf)
     skirt[high:] = np.minimum.accumulate(held[high:])
     skirt[:low] = np.minimum.accumulate(held[:low][::-1])[::-1]
+    places, width = np.arange(len(held)), high - low
+    falling = (width / (width + np.maximum(np.maximum(low - places, places + 1 - high), 0))) ** 2
+    skirt[skirt < np.inf] = np.minimum(skirt, 1 + held[low:high].max() * np.maximum(falling / 4, 1e-3))[skirt < np.inf]
     open_tiles *= open_tiles > 1 + SKIRT_MARGIN * (skirt - 1)

@@ -143,6 +143,12 @@ def _constant(stretches: np.ndarray) -> np.ndarray:
     return constant
 
 
+def is_clipped(samples: np.ndarray) -> bool:
+    """Whether many values sit on a rail, at whatever gain."""
+    values = samples[:: len(samples) // 4096 | 1].copy().view(np.float32)
+    return np.count_nonzero((values == values.max()) | (values == values.min())) > 8 + 0.01 * len(values)
+
+
 def dc_offset(samples: np.ndarray) -> complex:
     """The mean of the quietest stretches, so that a burst on the centre frequency is not taken for an offset."""
     stretches = samples[: len(samples) // ROW * ROW].reshape(-1, ROW)

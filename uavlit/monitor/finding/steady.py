@@ -13,6 +13,8 @@ from uavlit.results import FIELD_LABELS
 
 FAINTEST_STEADY = 2.5  # over the noise in its bin: the least for a signal that is always on
 STRONGEST_SPUR = 100.0  # and the most for a bare line to be the receiver's
+STRONGEST_LONE_SPUR = 10.0  # spurs come in combs
+MOST_LONE_LINES = 3
 WIDEST_SPUR = 1 / 1500  # cycles a sample
 LOWEST_PLATEAU = 5.0
 
@@ -21,16 +23,17 @@ def without_steady_signals(floor: Floor, spectrogram: Spectrogram) -> Floor:
     """The floor with its spurs, but without the signals that are always on, so that these can be found."""
     steady = floor.steady.copy()
     excess = floor.steady / floor.noise - 1
-    for low, high in zip(*runs(excess > 0.5), strict=True):
-        bump = excess[low:high]
-        if bump.max() > FAINTEST_STEADY and not _is_spur(bump, Box(0, 1024, low, high), floor, spectrogram):
-            steady[low:high] = floor.noise[low:high]
+    bumps = [Box(0, 1024, low, high) for low, high in zip(*runs(excess > 0.5), strict=True)]
+    strongest_spur = STRONGEST_SPUR if len(bumps) > MOST_LONE_LINES else STRONGEST_LONE_SPUR
+    for box in bumps:
+        bump = excess[box.bins]
+        is_line = bump.sum() < 3 * bump.max() and bump.max() < strongest_spur
+        if bump.max() > FAINTEST_STEADY and not (is_line and _is_spur(bump, box, floor, spectrogram)):
+            steady[box.bins] = floor.noise[box.bins]
     return replace(floor, steady=steady)
 
 
 def _is_spur(bump: np.ndarray, box: Box, floor: Floor, spectrogram: Spectrogram) -> bool:
-    if bump.sum() > 3 * bump.max() or bump.max() > STRONGEST_SPUR:
-        return False
     has_bursts = spectrogram.power[::4, box.bins].mean() > 3 * floor.steady[box.bins].mean()
     if has_bursts or bump.max() < 2 * FAINTEST_STEADY:
         return True
