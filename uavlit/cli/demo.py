@@ -1,12 +1,14 @@
 """`uavlit demo`: a broker, a centre and simulated nodes on this machine."""
 
 import argparse
+import signal
 import tempfile
 import time
 from pathlib import Path
 
 from uavlit.cli import options
 from uavlit.cli.messages import say
+from uavlit.cli.network.signals import handling
 from uavlit.errors import UserError
 
 MOST_NODES, MOST_SECONDS = 16, 3600
@@ -27,7 +29,11 @@ def run(arguments: argparse.Namespace) -> None:
     if not (1 <= arguments.nodes <= MOST_NODES and 1 <= arguments.seconds <= MOST_SECONDS):
         raise UserError(f"--nodes must be from 1 to {MOST_NODES}, and --seconds from 1 to {MOST_SECONDS}")
     names = [f"node-{number}" for number in range(1, arguments.nodes + 1)]
-    with tempfile.TemporaryDirectory(prefix="uavlit-") as scratch, LocalBroker(Path(scratch), names) as local:
+    with (
+        handling(signal.default_int_handler, signal.SIGTERM, signal.SIGHUP),  # or the broker would be left running
+        tempfile.TemporaryDirectory(prefix="uavlit-") as scratch,
+        LocalBroker(Path(scratch), names) as local,
+    ):
         from uavlit.cli.network.board import show
         from uavlit.monitor.network.center import Center
         from uavlit.monitor.network.journal import open_journal

@@ -66,6 +66,7 @@ def test_lost_repeated_and_reordered_messages_count_once(journal, tmp_path, rece
     assert [(node.decisions, node.late) for node in center.nodes.values()] == [(len(hops(4)), 0)] * 2
     assert len(results(tmp_path)) == len(hops(4))
     assert {link.name for link in results(tmp_path, Link)} == {"ExpressLRS 2.4 GHz 500 Hz"}
+    assert [emission for link in results(tmp_path, Link) for emission in link.emissions] == results(tmp_path)
 
 
 def test_a_crash_before_a_commit_loses_and_doubles_nothing(tmp_path, receiver, hops):
@@ -125,6 +126,7 @@ def test_a_folder_of_format_1_is_carried_on_and_a_later_format_is_refused(tmp_pa
     """It holds 1.5 s from nodes a and b, of which the first second is fused."""
     shutil.copytree(Path(__file__).with_name("stored"), tmp_path, dirs_exist_ok=True)
     before, rig = results(tmp_path), Rig(receiver, ["c"])
+    rig.now += 60
     with open_journal(tmp_path) as journal:
         rig.end(center := Center(journal, rig.now))
     heard = hops(1.5, missed=0.95)

@@ -3,8 +3,8 @@
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from uavlit.cli.messages import printable, say
+from uavlit.cli.network.signals import handling
 from uavlit.monitor.network.broker import Broker
 from uavlit.monitor.network.center import Center, Node
 from uavlit.monitor.network.serving import serve
@@ -23,11 +24,15 @@ LOG_EVERY_S = 10.0
 def show(center: Center, broker: Broker, is_over: Callable[[bool], bool]) -> None:
     """Serve until Ctrl-C, SIGTERM or `is_over(all is fused)`. Without a terminal, print the board now and then."""
     console, logged_at = Console(markup=False, emoji=False, highlight=False), time.monotonic()
+    stop = threading.Event()
     if not console.is_terminal:
         console.width = 120
     with closing(serve(center, broker, say)) as rounds:
         next(rounds)
-        with _stop_request() as stop, Live(console=console, auto_refresh=False, transient=True) as live:
+        with (
+            handling(lambda *_: stop.set(), signal.SIGINT, signal.SIGTERM),  # they wait for the round to end
+            Live(console=console, auto_refresh=False, transient=True) as live,
+        ):
             say(f"the centre is listening at {broker}")
             for is_fused in rounds:
                 if stop.is_set() or is_over(is_fused):
@@ -75,15 +80,3 @@ def _node_cells(node: Node, offset: tuple[float, float] | None) -> list[str]:
     offsets = [f"{offset[0] * 1e3:+.2f}", f"{offset[1] / 1e3:+.1f}"] if offset else ["-", "-"]
     band = "-".join(f"{edge_hz / 1e6:.1f}" for edge_hz in node.band_hz)
     return [state, band, f"{node.decisions:,}", f"{node.late:,}", f"{node.dropped:,}", *offsets]
-
-
-@contextmanager
-def _stop_request() -> Iterator[threading.Event]:
-    """Ctrl-C and SIGTERM wait for the round to end."""
-    stop = threading.Event()
-    usual = {number: signal.signal(number, lambda *_: stop.set()) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield stop
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)

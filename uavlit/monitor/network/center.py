@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import Counter, deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -66,6 +66,7 @@ class Center:
         self.last_fault = ""
         self._acks: dict[tuple[str, str], int] = {}
         self._targets: deque[tuple[float, float]] = deque()
+        self._linked: list[Emission] = []
         self._unlinked: list[Emission] = []
         self._now, self._linked_s = now, self.fused_s
         self._is_changed = False
@@ -167,11 +168,15 @@ class Center:
             self.find_links()
 
     def find_links(self) -> None:
-        """Group what has been fused since the last call. A centre that stops calls it, and then `commit`."""
+        """Group what has been fused since the last call. A centre that stops calls it, and then `commit`.
+
+        The span before helps to name the links, but each emission is written in one link record only.
+        """
         if self._unlinked:
-            self.links = find_links(self._unlinked, self.table)
-            self._write(self.links)
-        self._unlinked, self._linked_s = [], self.fused_s
+            self.links, fresh = find_links(self._linked + self._unlinked, self.table), set(map(id, self._unlinked))
+            parts = [replace(link, emissions=[e for e in link.emissions if id(e) in fresh]) for link in self.links]
+            self._write([part for part in parts if part.emissions])
+        self._linked, self._unlinked, self._linked_s = self._unlinked, [], self.fused_s
 
     def _write(self, records: Sequence[Record]) -> None:
         if self.journal.is_fresh:
