@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -29,6 +30,7 @@ def _known(label: str) -> str:
 
 
 def _printable(text: str) -> str:
+    text = " ".join(unicodedata.normalize("NFC", text).split())  # names that look the same are the same
     if not text.isprintable():
         raise ValueError("it holds a character that cannot be printed")
     return text

@@ -21,6 +21,7 @@ from uavlit.signals.link_table import KnownLink, known_links
 UNKNOWN = "unknown"
 MIN_UNKNOWN_BURSTS = 3
 MIN_CONFIDENCE = 0.5
+DRONE_EVIDENCE = 10.0  # nats, and more the more bursts there are in which chance could line some up
 BURST_EVIDENCE = 15.0  # what a burst on no clock counts for, beside the nats of a train
 LEVEL_GAP_DB = 6.0  # between two transmitters that differ in nothing else
 
@@ -63,6 +64,8 @@ def _clocked_parts(bursts: Bursts, rows: Sequence[KnownLink]) -> Iterator[Part]:
         traits = Traits(bursts, train.members, train.slots, train.rhythm)
         # A train that chance could almost explain is not named against a mismatch as well.
         found = [match for match in matches(traits, rows) if match.fit * _certainty(train.evidence) >= MIN_CONFIDENCE]
+        if train.evidence < DRONE_EVIDENCE + math.log(len(bursts)):
+            found = [match for match in found if not match.row.is_uav]
         part = Part(traits, found, train.evidence)
         # A run of like frames within a station's other traffic is judged with that traffic.
         if not (part.row and part.row.period_ms is None and len(traits.channels_hz) == 1 and not part.row.slot_ms):
