@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from uavlit.signals.channel import unit_power
+from uavlit.signals.field.faults import unsteady
 from uavlit.signals.field.rows import Rows, filtered, frequencies, gaussian, interpolate
 from uavlit.signals.waveforms import frequency_modulate, phasor, tone
 
@@ -95,6 +96,13 @@ def ssb(rows: Rows) -> Tensor:
 
 def carrier(rows: Rows) -> Tensor:
     return torch.ones(len(rows), rows.samples, dtype=torch.complex64, device=rows.draws.device)
+
+
+def straying_carrier(rows: Rows) -> Tensor:
+    """A carrier with some hum, in a box so tight that its drift fills it."""
+    hum = phasor(rows.time * (rows.bandwidth * rows.log_uniform(0.02, 0.6))).real * rows.chance(0.4)
+    depth = rows.uniform(0, 0.1) + 1j * rows.uniform(0, 0.4)  # in amplitude, and in radians
+    return unsteady(rows, rows.bandwidth * rows.uniform(0.1, 1)) * (1 + hum * depth)
 
 
 def spurs(rows: Rows) -> Tensor:

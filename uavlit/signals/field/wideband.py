@@ -17,7 +17,7 @@ def ofdm(rows: Rows, carriers: int, varied: bool = True) -> Tensor:
     symbols = rows.count(1 / carriers)
     grid = constellation(rows, symbols * carriers).view(-1, symbols, carriers)
     if varied:
-        single_carrier = rows.chance(0.1 if carriers > 64 else 0)[..., None]  # as LTE's uplink is
+        single_carrier = rows.chance(0.1 if carriers % 12 == 0 else 0)[..., None]  # as LTE's uplink is
         grid = torch.where(single_carrier, torch.fft.fft(grid, norm="ortho"), grid)
         steady = rows.chance(rows.chance(0.3) * 0.06, carriers)[:, None]
         grid = torch.where(steady, grid[:, :1], grid)
