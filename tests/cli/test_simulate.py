@@ -28,6 +28,12 @@ def test_a_recording_is_replaced_only_on_request_and_the_seed_decides_it(cli, tm
     assert data.read_bytes() == first
 
 
+@pytest.mark.parametrize(("output", "stem"), [(".", "scene"), ("new/", "new/scene"), ("a.b.sigmf-data", "a.b")])
+def test_the_output_is_a_folder_or_a_name(cli, tmp_path, monkeypatch, output, stem):
+    monkeypatch.chdir(tmp_path)
+    assert cli("simulate", output, "--duration", 0.02).out == f"{stem}.sigmf-meta\n"
+
+
 @pytest.mark.parametrize(
     "flags", ["--count 0", "--duration 1e9", "--duration nan", "--duration 0", "--snr 0 inf", "--datatype rf32_le"]
 )

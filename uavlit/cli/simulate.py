@@ -1,6 +1,7 @@
 """`uavlit simulate`: field scenes as annotated SigMF."""
 
 import argparse
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ MOST_SNR_DB = 100
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("output", help="the name of the SigMF pair to write; with --count, a number is added to it")
+    add("output", help="a folder, or the name of the SigMF pair; with --count, a number is added to it")
     add("--count", type=int, default=1, help="how many recordings (default: 1)")
     add("--duration", type=float, metavar="SECONDS", help="of each recording (default: 262,144 samples)")
     add("--sample-rate", type=options.rate, default="2.4M", metavar="RATE", help="default: 2.4M")
@@ -46,11 +47,11 @@ def run(arguments: argparse.Namespace) -> None:
         )
     if arguments.link and arguments.labels:
         raise UserError("--link and --labels each choose what is on the air; give one of them")
-    stems = _stems(pair_paths(arguments.output)[0], arguments.count)
+    stems = _stems(arguments.output, arguments.count)
     there = (path for stem in stems for path in pair_paths(stem) if path.exists())
     if not arguments.overwrite and (existing := next(there, None)):
         raise UserError(f"{existing} is already there; give --overwrite to replace it")
-    stems[0].parent.mkdir(parents=True, exist_ok=True)
+    Path(stems[0]).parent.mkdir(parents=True, exist_ok=True)
 
     from uavlit.signals.draws import Draws
     from uavlit.signals.field.scenes import SCENE_SAMPLES, random_scene
@@ -72,7 +73,10 @@ def run(arguments: argparse.Namespace) -> None:
         print(write_sigmf(stem, scene.samples, rate_hz, center_hz, truth, arguments.datatype, description))
 
 
-def _stems(meta_path: Path, count: int) -> list[Path]:
+def _stems(output: str, count: int) -> list[str]:
     """One name for each recording. An output that ends in a slash is a folder."""
-    name = meta_path.name.removesuffix(".sigmf-meta") or "scene"
-    return [meta_path.with_name(name if count == 1 else f"{name}_{number:04d}") for number in range(count)]
+    from uavlit.recordings.annotations import pair_paths
+
+    is_folder = output.endswith(os.sep) or Path(output).is_dir()
+    stem = str(Path(output, "scene") if is_folder else pair_paths(output)[0].with_suffix(""))
+    return [stem] if count == 1 else [f"{stem}_{number:04d}" for number in range(count)]

@@ -97,5 +97,5 @@ class FieldModel(Part, Classifying):
 
     @torch.inference_mode()
     def chances(self, seen: Views) -> np.ndarray:
-        device = self.head[0].weight.device
+        device = next(self.parameters()).device
         return self(Views(*(torch.from_numpy(view).to(device) for view in seen))).softmax(1).numpy(force=True)

@@ -30,6 +30,15 @@ def test_the_true_box_holds_the_stated_power_and_snr(label):
     assert 0.005 - 1e-5 <= box.start_s < box.end_s <= 0.025 + 1e-4
 
 
+def test_the_true_snr_counts_the_noise_of_rounding():
+    tone = Transmitter("TONE", 2e3, 0.03, 60, [0], [110e3])
+    scene = render([tone], 60000, RATE, Draws(0), Receiver(noise_dbfs=-52, bits=8))
+    (box,) = scene.emissions
+    noise = band_power(scene.excerpt(box).samples, -4e5, -2e5) * box.bandwidth_hz / 2e5
+    assert box.snr_db == pytest.approx(box.power_db - 10 * np.log10(noise), abs=0.5)
+    assert box.snr_db < 57
+
+
 def test_packets_outside_the_receiver_are_cut_or_left_out():
     hopper = Transmitter("CHIRP", 1e5, 0.01, 20, [-0.005, 0.02, 0.04, 0.1], [0, 5e5, 7e5, 0], symbol_rate_hz=1e5 / 32)
     early, edge = render([hopper], 65536, RATE, Draws(0)).emissions

@@ -79,7 +79,7 @@ def render(
     draws: Draws,
     receiver: Receiver | None = None,
 ) -> Scene:
-    """Record these transmitters, by default with a perfect receiver. True levels are those left after clipping."""
+    """Record these transmitters, by default with a perfect receiver. True levels count clipping and rounding."""
     receiver = receiver or Receiver()
     size = next_fast_len(sample_count)
     floor = receiver.floor_db(torch.fft.fftfreq(size)).mul_(math.log(10) / 20).exp_()
@@ -95,13 +95,14 @@ def render(
     gain_db = min(receiver.overdrive_db - 20 * math.log10(max(-least, most)), 0)
     samples *= 10 ** (gain_db / 20)
     recorded = faults.clipped(samples) if receiver.overdrive_db > 0 else samples
+    rounding = 2 / 3 / 4**receiver.bits if receiver.bits else 0  # the power of its error
     for number, emission in enumerate(truth):
         span = slice(int(emission.start_s * sample_rate_hz), math.ceil(emission.end_s * sample_rate_hz))
         kept = 1.0 if recorded is samples else float(mean_power(recorded[span]) / mean_power(samples[span]))
-        lost_db = -10 * math.log10(kept)
-        truth[number] = replace(
-            emission, power_db=emission.power_db + gain_db - lost_db, snr_db=emission.snr_db - lost_db
-        )
+        power_db = emission.power_db + gain_db + 10 * math.log10(kept)
+        noise = 10 ** ((emission.power_db + gain_db - emission.snr_db) / 10)
+        noise += rounding * emission.bandwidth_hz / sample_rate_hz
+        truth[number] = replace(emission, power_db=power_db, snr_db=power_db - 10 * math.log10(noise))
     recorded = faults.quantised(recorded, receiver.bits) if receiver.bits else recorded
     return Scene(recorded.numpy(), sample_rate_hz, sorted(truth, key=lambda emission: emission.start_s))
 
