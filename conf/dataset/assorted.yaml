@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 _target_: uavlit.data.assorted.AssortedData
-link_share: 0.25
+link_share: 0.15
 train_size: 1000000
 val_size: 10000
 batch_size: 2048

@@ -7,7 +7,7 @@ defaults:
 task:
   _target_: uavlit.tasks.blind_snr.BlindSnrTask
   learning_rate: 0.003
-  weight_decay: 0.05
+  weight_decay: 0.15
   model:
     _target_: uavlit.models.snr.blind.BlindSnr
     width: 192

@@ -17,4 +17,4 @@ task:
     classes_db: ${dataset.classes_db}
 
 trainer:
-  max_epochs: 5
+  max_epochs: 10

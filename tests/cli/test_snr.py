@@ -1,10 +1,13 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
 import soundfile
+
+import uavlit
 
 NOISE = np.random.default_rng(0).normal(size=80_000).view(complex) / 20
 SAMPLES = NOISE + np.sqrt(10 * 2) / 20 * np.exp(0.7j * np.arange(len(NOISE)))  # 10 dB
@@ -28,6 +31,15 @@ def test_json_holds_the_estimate_its_interval_and_its_definition(cli, tmp_path, 
     assert found["reason"] is None and "whole sampled band" in found["definition"] and not result.err
 
 
+def test_a_long_file_is_streamed_and_measures_as_its_array(cli, tmp_path):
+    samples = np.tile(SAMPLES, 50).astype(np.complex64)
+    path, expected_db = saved(tmp_path / "länge = 2 M.cf32", samples), uavlit.estimate_snr(samples)
+    tracemalloc.start()
+    result, (_, peak) = cli("snr", path, "--json"), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert json.loads(result.out)["snr_db"] == expected_db and peak < samples.nbytes / 3
+
+
 def test_noise_is_nan_in_text_and_null_in_json(cli, tmp_path):
     path = saved(tmp_path / "noise.bin", NOISE)
     assert cli("snr", path, "--datatype", "cf32").out.startswith("SNR NaN (only noise shows")
@@ -41,11 +53,14 @@ def test_a_floor_that_rolls_off_is_mentioned(cli, tmp_path):
     assert not cli("snr", path, "--passband", "0.8").err
 
 
-@pytest.mark.parametrize(("samples", "cause"), [(SAMPLES[:9], "too short"), (np.ones(999), "constant")])
+@pytest.mark.parametrize(
+    ("samples", "cause"),
+    [(SAMPLES[:9], "too short"), (np.ones(999), "constant"), (np.r_[SAMPLES, np.nan], "not finite")],
+)
 def test_a_bad_file_gives_one_line(cli, tmp_path, samples, cause):
     result = cli("snr", saved(tmp_path / "bad.npy", samples))
     assert result.status == 1 and not result.out
-    assert "bad.npy" in result.err.splitlines()[-1] and cause in result.err
+    assert result.err.count("bad.npy") == result.err.count("\n") == 1 and cause in result.err
 
 
 def test_stdin_is_read_without_the_training_stack():

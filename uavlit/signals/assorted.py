@@ -14,7 +14,8 @@ def assorted_signals(count: int, samples: int, draws: Draws, real: bool) -> Tens
     wide = ~hops & _chance(0.45, count, draws)
     share = torch.where(wide, draws.uniform(0.05, 0.7, count), draws.log_uniform(0.002, 0.2, count))
     band = 0.5 if real else 1.0
-    signals = _baseband(share * band, samples, draws) * _carrier(share * band, band, hops, samples, draws)
+    plain_fsk = hops & _chance(0.4, count, draws)  # as most hopping links are
+    signals = _baseband(share * band, plain_fsk, samples, draws) * _carrier(share * band, band, hops, samples, draws)
     signals = unit_power(signals.real if real else signals)
     neighbour = _chance(0.15, count, draws) * amplitude(draws.uniform(-20, 0, count))
     return unit_power(signals + neighbour[:, None] * signals.roll(1, 0))
@@ -24,16 +25,16 @@ def _chance(probability: float, count: int, draws: Draws) -> Tensor:
     return draws.uniform(0, 1, count) < probability
 
 
-def _baseband(width: Tensor, samples: int, draws: Draws) -> Tensor:
-    """One of several modulations for each `width`, in cycles a sample. Over half are left with their skirts."""
+def _baseband(width: Tensor, plain_fsk: Tensor, samples: int, draws: Draws) -> Tensor:
+    """One of several modulations for each `width`, in cycles a sample. About half are left with their skirts."""
     kinds = (_fsk, _switched_tones, _rectangular_qam, _shaped_qam, _ofdm, _noise_like, _keyed_carrier)
-    chosen = draws.choice((0, 0, 0, 0, 0, 0, 1, 2, 3, 3, 3, 4, 4, 4, 5, 6), len(width))
+    chosen = draws.choice((0, 0, 0, 0, 0, 0, 1, 2, 3, 3, 3, 4, 4, 4, 5, 6), len(width)) * ~plain_fsk
     signals = torch.empty(len(width), samples, dtype=torch.complex64, device=draws.device)
     for number, kind in enumerate(kinds):
         if len(rows := (chosen == number).nonzero()[:, 0]):
             signals[rows] = kind(width[rows], samples, draws).to(signals.dtype)
     filtered = _band_limit(signals, width * draws.uniform(0.8, 1.3, len(width)), draws)
-    return torch.where(_chance(0.45, len(width), draws)[:, None], filtered, signals)
+    return torch.where((_chance(0.55, len(width), draws) & ~plain_fsk)[:, None], filtered, signals)
 
 
 def _fsk(width: Tensor, samples: int, draws: Draws) -> Tensor:
