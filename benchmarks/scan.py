@@ -24,6 +24,7 @@ from uavlit.signals.field.transmitters import Transmitter
 RATE_HZ = 20e6
 SAMPLES = 4_000_000  # simulated once, then repeated
 KINDS = (("FSK", 1e6), ("OFDM", 9e6), ("CHIRP", 0.8e6), ("QAM", 2e6), ("ASK", 0.4e6))
+CHANNELS = (("FM", 4e6, -6e6), ("QAM", 1.5e6, -2e6), ("OFDM", 4e6, 3e6), ("FSK", 1e6, 7.5e6))
 # The type of each number, what stands for zero, and full scale.
 DATATYPES = {"cf32": ("<f4", 0, 1), "ci16": ("<i2", 0, 32767), "ci8": ("i1", 0, 127), "cu8": ("u1", 127.5, 127)}
 SCAN = (sys.executable, "-m", "uavlit", "scan", "--json", "--sample-rate", str(RATE_HZ))
@@ -42,21 +43,21 @@ def sparse() -> np.ndarray:
     )
 
 
+def _sender(label: str, width_hz: float, duration_s: float, period_s: float, center_hz: float) -> Transmitter:
+    starts_s = np.arange(0, SAMPLES / RATE_HZ, period_s).tolist()
+    return Transmitter(label, width_hz, duration_s, 20, starts_s, [center_hz] * len(starts_s))
+
+
+def steady() -> np.ndarray:
+    """Four signals that never stop."""
+    return _recorded([_sender(label, width_hz, 0.05, 0.05, center_hz) for label, width_hz, center_hz in CHANNELS])
+
+
 def busy() -> np.ndarray:
     """Two signals that never stop, and two that send 400 packets a second between them."""
-
-    def sender(label: str, width_hz: float, duration_s: float, period_s: float, center_hz: float) -> Transmitter:
-        starts_s = np.arange(0, SAMPLES / RATE_HZ, period_s).tolist()
-        return Transmitter(label, width_hz, duration_s, 20, starts_s, [center_hz] * len(starts_s))
-
-    return _recorded(
-        [
-            sender("FM", 4e6, 0.05, 0.05, -6e6),
-            sender("QAM", 1.5e6, 0.05, 0.05, -2e6),
-            sender("OFDM", 4e6, 0.004, 0.005, 3e6),
-            sender("FSK", 1e6, 0.004, 0.005, 7.5e6),
-        ]
-    )
+    timings_s = (0.05, 0.05), (0.05, 0.05), (0.004, 0.005), (0.004, 0.005)
+    rows = zip(CHANNELS, timings_s, strict=True)
+    return _recorded([_sender(label, width_hz, *timing, center_hz) for (label, width_hz, center_hz), timing in rows])
 
 
 def _recorded(transmitters: list[Transmitter]) -> np.ndarray:
@@ -99,7 +100,8 @@ def measure() -> Iterator[Row]:
         for datatype in DATATYPES:
             first = row(f"scan, sparse, {datatype}", _stored(quiet, folder / f"sparse.{datatype}", 4), 4 * SAMPLES)
             yield first
-        yield row("scan, busy, cf32", _stored(busy(), folder / "busy.cf32", 2), 2 * SAMPLES)
+        for work, scene in (("four signals always on", steady), ("two always on and 400 packets a second", busy)):
+            yield row(f"scan, {work}, cf32", _stored(scene(), folder / "busy.cf32", 4), 4 * SAMPLES)
         small_s = _command_seconds(_stored(quiet[: 2**17], folder / "small.cu8"))
         yield Row(f"`uavlit scan`, a small file with start-up ({small_s:.2f} s)", 1 / small_s, "files/s")
         rate = 40 * SAMPLES / _command_seconds(_stored(quiet, folder / "long.cu8", 40)) / 1e6

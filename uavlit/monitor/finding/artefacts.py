@@ -1,5 +1,6 @@
 """What a receiver makes of strong signals: images, sidebands, clipping products, and a floor that moves."""
 
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -38,9 +39,17 @@ def without_copies(finds: list[Find], spectrogram: Spectrogram) -> list[Find]:
         overlapping = [finds[source] for source in (kept & (starts < find.stop) & (find.start < stops)).nonzero()[0]]
         # A strong signal squeezes the DC offset, which then looks like a signal of its own.
         is_offset = max(-find.band.low, find.band.high) < 2 / BINS and find.band.power < abs(spectrogram.dc_offset) ** 2
-        if not (overlapping and is_offset) and not any(_is_copy(find, one, spectrogram.samples) for one in overlapping):
-            kept[index] = True
+        kept[index] = not overlapping or not (is_offset or _is_made_of(find, overlapping, spectrogram.samples))
     return list(compress(finds, kept))
+
+
+def _is_made_of(find: Find, sources: list[Find], samples: np.ndarray) -> bool:
+    """Whether `find` is a copy of one source, or runs from a copy of the first to a copy of the last."""
+    if any(_is_copy(find, source, samples) for source in sources):
+        return True
+    first, last = min(sources, key=lambda source: source.start), max(sources, key=lambda source: source.stop)
+    head, tail = replace(find, stop=first.stop), replace(find, start=last.start)
+    return first.stop < last.start and _is_copy(head, first, samples) and _is_copy(tail, last, samples)
 
 
 def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
@@ -65,6 +74,8 @@ def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
     is_near = distance < source.band.width / 2
     is_tied = starts_with or stops_with or is_click or (is_twin and is_near)
     if ratio > TWIN_RATIO and (is_click or is_splatter or (starts_with and stops_with) or (is_tied and is_near)):
+        return True
+    if is_splatter and is_twin:
         return True
     if ratio > FAR_RATIO and (is_tied or (is_faint and source.length < 4 * find.length)):
         return True

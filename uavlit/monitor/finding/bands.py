@@ -4,15 +4,17 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from scipy.fft import fft
 
 from uavlit.monitor.finding.floor import Floor
-from uavlit.monitor.finding.profiles import best_stretch
+from uavlit.monitor.finding.profiles import best_stretch, mean_weights
 from uavlit.monitor.finding.spectrogram import BINS, Zoom, bin_at, frequency
 
-LONGEST_PAUSE = 96  # within a packet, in units of 1 / bandwidth; for on-off keying that is about 50 pulse lengths
-LONGEST_SEGMENT = 4096
-MOST_SEGMENTS = 8
+LONGEST_PAUSE = 80  # within a packet, in units of 1 / bandwidth; for on-off keying that is about 40 pulse lengths
+MOST_SAMPLES = 2**15
+FINE_CELLS, COARSE_CELLS = 4096, 1024
+WIDEST_FINE = 64  # bins
 _SHARES = np.array([0.05, 0.2, 0.8, 0.95])
 _BIN_NUMBERS = np.arange(BINS)
 
@@ -53,7 +55,7 @@ class Band(NamedTuple):
 
 def measure_band(zoom: Zoom, floor: Floor) -> Band:
     """The band with 99% of the power, but without the slow tails of rectangular keying."""
-    spectrum = _periodogram(zoom.samples)
+    spectrum = _periodogram(zoom.samples, FINE_CELLS if zoom.high - zoom.low < WIDEST_FINE else COARSE_CELLS)
     cell = BINS / zoom.step / len(spectrum)
     edges = zoom.low + (np.arange(len(spectrum) + 1) - 0.5) * cell
     steady = np.interp(edges[1:], _BIN_NUMBERS, floor.steady) * (cell / BINS)
@@ -70,15 +72,15 @@ def measure_band(zoom: Zoom, floor: Floor) -> Band:
     return Band(low, high, core / BINS, max(float(excess.sum()), noise / 100), noise)
 
 
-def _periodogram(samples: np.ndarray) -> np.ndarray:
-    """Power in each cell from 0 to the sample rate, which sums to the mean power."""
-    if len(samples) <= LONGEST_SEGMENT:
+def _periodogram(samples: np.ndarray, size: int) -> np.ndarray:
+    """Power in at most `size` cells from 0 to the sample rate, which sums to the mean power."""
+    if len(samples) <= size:
         segments, size = samples[None], 1 << (len(samples) - 1).bit_length()
     else:
-        count, size = min(-(-len(samples) // LONGEST_SEGMENT), MOST_SEGMENTS), LONGEST_SEGMENT
-        firsts = np.arange(count) * (len(samples) - size) // (count - 1)
-        segments = np.stack([samples[first : first + size] for first in firsts])
-    spectrum = np.square(np.abs(fft(segments, size))).sum(0, dtype=np.float64)
+        count = min(-(-len(samples) // size), MOST_SAMPLES // size)
+        step = (len(samples) - size) // (count - 1)
+        segments = as_strided(samples, (count, size), (step * samples.itemsize, samples.itemsize))
+    spectrum = (mean_weights(len(segments)) @ np.square(np.abs(fft(segments, size)))).astype(np.float64)
     return spectrum * (float(np.vdot(samples, samples).real) / len(samples) / max(spectrum.sum(), 1e-300))
 
 

@@ -10,7 +10,8 @@ WRAP = 3  # bins
 
 
 class Canvas:
-    """`level[rows, BINS]` is power over the steady floor, so noise has a mean of 1. `taken` cells read as noise.
+    """`level[rows, BINS]` is power over the steady floor, so noise has a mean of 1. Cells that are `taken`, by so many
+    boxes, read as noise.
 
     It takes over the spectrogram's `power`.
     """
@@ -20,7 +21,7 @@ class Canvas:
         self.spurs = floor.steady > 2 * floor.noise
         self.level = spectrogram.power
         self.level *= 1 / floor.steady
-        self.taken = np.zeros(self.level.shape, bool)
+        self.taken = np.zeros(self.level.shape, np.int8)
         self.blinded = np.zeros(len(self.level), bool)
         self.explained: list[Box] = []
         self.rows = len(self.level)
@@ -28,7 +29,7 @@ class Canvas:
 
     def take(self, box: Box) -> None:
         self.level[box.rows, box.bins] = 1
-        self.taken[box.rows, box.bins] = True
+        self.taken[box.rows, box.bins] += 1
         self.explained.append(box)
         self._spectra.clear()
         if box.low == 0 or box.high == BINS:  # the band's two edges are one frequency
@@ -41,11 +42,12 @@ class Canvas:
 
     def hidden(self, box: Box) -> np.ndarray:
         """The rows of a box in which a stronger signal leaves no way to tell what it holds."""
-        return self.taken[box.rows, (box.low + box.high) // 2] | self.blinded[box.rows]
+        lower, upper = (self.taken[box.rows, box.low + box.width * third // 3] for third in (1, 2))
+        return np.logical_and(lower, upper) | self.blinded[box.rows]
 
     def give_back(self, box: Box) -> None:
         """Let `zoom` see a box again."""
-        self.taken[box.rows, box.bins] = False
+        self.taken[box.rows, box.bins] -= 1
 
     def zoom(self, box: Box) -> Zoom:
         return self.spectrogram.zoom(box, self.taken)

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth
-from uavlit.monitor.finding.spectrogram import BINS, Spectrogram
+from uavlit.monitor.finding.spectrogram import BINS, HOP, ROW, Spectrogram
 
-MOST_SPELLS = 256
+MOST_SPELLS = 192
 WIDEST_BUMP = 141  # bins; anything steady that is wider counts as the receiver's passband
 STOPBAND = 1e-4  # below the passband, in a recording that was filtered
 DYNAMIC_RANGE = 1e-10
 NARROWEST_PASSBAND = 32  # bins
 LULL = 32  # samples
-MOST_LULLS = 4096
+MOST_LULLS = 2048
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ def estimate_floor(spectrogram: Spectrogram) -> Floor:
     rows = spectrogram.live.nonzero()[0]
     length = int(np.clip(len(rows) // 32, 1, 8))
     spells = rows[: len(rows) // length * length].reshape(-1, length)
-    floor = _floor_of(_unsqueezed(spectrogram.power[spells[:: -(-len(spells) // MOST_SPELLS)]].mean(1)), length)
+    spells = _unclipped(spells[:: -(-len(spells) // MOST_SPELLS)], spectrogram.samples)
+    floor = _floor_of(_unsqueezed(spectrogram.power[spells].mean(1)), length)
     return _floor_in_lulls(spectrogram, floor) or floor
 
 
@@ -62,6 +63,15 @@ def _floor_of(spells: np.ndarray, length: int) -> Floor:
     error = float(count * max(np.median(quiet.sum(0)), 1)) ** -0.5
     noise = _without_bumps(steady, error)
     return Floor(np.where(steady > noise * (1 + 3 * error), steady, noise), noise, error)
+
+
+def _unclipped(spells: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Leave out the spells, `[spells, rows]`, that touch a rail, unless nearly all do."""
+    values = samples[(spells[:, :, None] * ROW + np.arange(HOP, HOP + ROW, 16)).reshape(len(spells), -1)].view(
+        np.float32
+    )
+    clear = ((values == values.max()) | (values == values.min())).mean(1) < 0.02
+    return spells[clear] if clear.sum() >= 4 else spells
 
 
 def _unsqueezed(spells: np.ndarray) -> np.ndarray:

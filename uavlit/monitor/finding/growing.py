@@ -1,13 +1,14 @@
 """From a seed to the box of its whole packet, by turns along frequency and along time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from uavlit.monitor.finding.bands import Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.joining import widened
-from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth, typical
+from uavlit.monitor.finding.profiles import looks, noise_peak, pool, run_at, runs, smooth, typical
 from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom
 
 LOBE_DEPTH = 1 / 20  # a band ends where the spectrum falls this far
@@ -25,11 +26,34 @@ class Region:
     blur: int
     zoom: Zoom
     band: Band
-    is_blinded: bool  # for some of its time, by a stronger signal
+    noise: float  # its power in the zoom
+    hidden: np.ndarray  # the rows of `extent` in which a stronger signal covers it
 
     @property
     def energy(self) -> float:
         return self.band.power * self.box.length
+
+    @property
+    def cycles(self) -> float:
+        """Time × bandwidth."""
+        return self.band.core * self.box.length * ROW
+
+    @cached_property
+    def level(self) -> float:
+        """The power while it is on."""
+        return typical(self._envelope) + 1e-30
+
+    def envelope_over(self, start: int, stop: int) -> np.ndarray:
+        """The power in each of these rows."""
+        rows = np.arange(start, stop) - self.extent.start
+        return self._envelope.take(rows, mode="clip") * ((rows >= 0) & (rows < len(self._envelope)))
+
+    @cached_property
+    def _envelope(self) -> np.ndarray:
+        each = round(ROW / self.zoom.step)
+        power = self.zoom.power  # which lacks a quarter of a row at each end
+        power = np.concatenate([power[: each // 4], power, power[-(each // 4) - 2 :]])
+        return pool(power[:, None], each)[:, 0] - self.noise
 
 
 def grow(canvas: Canvas, seed: Box, longest_pause_rows: int) -> Region:
@@ -46,15 +70,16 @@ def _train(
     canvas: Canvas, box: Box, blur: int, clearance: int, anchor: int, longest_pause_rows: int, joins: int
 ) -> tuple[Region, bool]:
     """All that belongs with a pulse, and whether that took in a band far from the pulse's own."""
-    first = box
+    first, bridged = box, 0.0
     for turn in range(MOST_JOINS):
         region = zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
         pause = min(region.band.pause / ROW, longest_pause_rows)
         if turn < joins and (wider := widened(canvas, box, region.zoom, region.band, blur)):
             box, blur, clearance = _settle(canvas, wider, wider, anchor, 0)
-            box = box.hull(wider)
-        elif clearance <= pause:
+            box, bridged = box.hull(wider), 0
+        elif clearance <= pause or 2 * pause < bridged:
             box, blur, clearance = _settle(canvas, box, box, anchor, pause)
+            bridged = pause
         if _alike(box, region.box):
             break
     return region, region.box.width > 6 * first.width
@@ -78,7 +103,8 @@ def _settle(canvas: Canvas, box: Box, joined: Box | None, anchor: int, pause: fl
 
 def zoom_in(canvas: Canvas, box: Box, extent: Box, blur: int) -> Region:
     zoom = canvas.zoom(extent.padded(0, 1))
-    return Region(box, extent, blur, zoom, measure_band(zoom, canvas.floor), bool(canvas.blinded[box.rows].any()))
+    band, noise = measure_band(zoom, canvas.floor), zoom.share_of(canvas.floor.steady)
+    return Region(box, extent, blur, zoom, band, noise, canvas.hidden(extent))
 
 
 def _alike(box: Box, other: Box) -> bool:

@@ -4,11 +4,12 @@ import numpy as np
 
 from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, typical
+from uavlit.monitor.finding.profiles import best_stretch, looks, noise_peak, run_at, runs, typical
 from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom, is_clipped
 
 MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
 BARE_PULSE = 12  # the largest time-bandwidth product of a pulse that carries no data of its own
+FEWEST_ROWS = 6  # in which a sweep shows as one
 STEADY = 0.03  # flutter
 COMPARED_CELLS = 640
 WIDEST_TONE = 40  # bins
@@ -16,25 +17,45 @@ WIDEST_TONE = 40  # bins
 
 def widened(canvas: Canvas, box: Box, zoom: Zoom, band: Band, blur: int) -> Box | None:
     """A box with more of the packet in it, if there is more."""
-    if band.power < 2 * band.noise:
+    if band.power < (2 if box.length > FEWEST_ROWS else 4) * band.noise:
         return None
-    is_bare = band.core * box.length * ROW < BARE_PULSE or _is_ridge(canvas, box)
-    wider = _successor(canvas, box, blur) if is_bare or box.width < WIDEST_TONE else None
-    if wider and (is_bare or wider.width < 2 * box.width + 2):
+    is_bare = box.length <= FEWEST_ROWS or band.core * box.length * ROW < BARE_PULSE or _is_ridge(canvas, box)
+    if is_bare and (wider := _successor(canvas, box, blur)):
         return wider
     if box.width > WIDEST_TONE and not is_bare:
         return None
     whole = canvas.spectrum(box.start, box.stop)
     own, rest = whole[box.bins].sum(), whole - (noise_peak(looks(box.length, 1), 3.5) - 0.9)
+    if box.length <= FEWEST_ROWS and (wider := _with_sidebands(canvas, box)):
+        return wider
     rest[box.padded(0, 1).bins] = 0
     if np.maximum(rest, 0).sum() < own / 60:
         return None
-    inner = zoom.part(int(2 * ROW / zoom.step), -int(2 * ROW / zoom.step))
-    if box.width > 4 and box.length > 8 and not is_bare and _flutter(canvas, inner)[0] < STEADY:
+    most = np.inf  # the share of the time that a band is silent shows in its flutter, and bounds the other bands' power
+    if box.width > 4 and box.length > 8:
+        inner = zoom.part(int(2 * ROW / zoom.step), -int(2 * ROW / zoom.step))
+        flutter, _, error = _flutter(canvas, inner)
+        if flutter < STEADY:
+            return None
+        most = 3 * (flutter + error) * own
+    rest = np.where((rest > 0) & (_around(canvas, box) < whole / 2), whole, 0)
+    return _partner(canvas, box, rest.copy(), most) or _completed(canvas, box, zoom, rest, min(most, 8 * own))
+
+
+def _around(canvas: Canvas, box: Box) -> np.ndarray:
+    """The spectrum of what is there both before and after a box."""
+    return np.minimum(canvas.spectrum(box.start - 24, box.start - 8), canvas.spectrum(box.stop + 8, box.stop + 24))
+
+
+def _with_sidebands(canvas: Canvas, box: Box) -> Box | None:
+    """A short box widened to a broad spectrum that comes and goes with it, and of which it is the carrier or a line."""
+    whole = canvas.spectrum(box.start, box.stop)
+    low, high = best_stretch(np.minimum(whole, 10) - 1.5)
+    if low > box.low or high < box.high or high - low < 4 * box.width + 16:
         return None
-    around = np.minimum(canvas.spectrum(box.start - 24, box.start - 8), canvas.spectrum(box.stop + 8, box.stop + 24))
-    rest = np.where((rest > 0) & (around < whole / 2), whole, 0)
-    return _partner(canvas, box, rest.copy()) or _completed(canvas, box, zoom, rest)
+    own = whole[box.bins].sum()
+    beside = whole[low:high].sum() - own
+    return box.with_bins(low, high) if beside > 0.4 * own + 2 * _around(canvas, box)[low:high].sum() else None
 
 
 def _successor(canvas: Canvas, box: Box, blur: int) -> Box | None:
@@ -46,14 +67,14 @@ def _successor(canvas: Canvas, box: Box, blur: int) -> Box | None:
         rise[box.bins] = 0
         if rise.max() < noise_peak(looks(look, 1), 4.5) - 1:
             continue
-        hull = box.hull(_strongest_lobe(rise, box))
-        bins = hull.padded(0, 1).bins
-        if own / 4 < rise[bins].sum() < own * 3 and last[bins].sum() < 1.5 * own:
+        lobe = _strongest_lobe(rise, box)
+        bins = (hull := box.hull(lobe)).padded(0, 1).bins
+        if own / 5 < rise[lobe.bins].sum() and rise[bins].sum() < own * 3 and last[bins].sum() < 1.5 * own:
             return hull
     return None
 
 
-def _partner(canvas: Canvas, box: Box, rest: np.ndarray) -> Box | None:
+def _partner(canvas: Canvas, box: Box, rest: np.ndarray, most: float) -> Box | None:
     """The box widened to a lobe in the `rest` of its spectrum that is on whenever the box's own is off."""
     whole = canvas.spectrum(box.start, box.stop)
     own = whole[box.bins].sum()
@@ -63,21 +84,21 @@ def _partner(canvas: Canvas, box: Box, rest: np.ndarray) -> Box | None:
             break
         hull = box.hull(other)
         crowded = whole[hull.bins].sum() > 3 * (own + whole[other.bins].sum())
-        if not crowded and _take_turns(canvas, box, other):
+        if not crowded and rest[other.bins].sum() < most and _take_turns(canvas, box, other):
             return hull
         rest[other.padded(0, 1).bins] = 0
     return None
 
 
-def _completed(canvas: Canvas, box: Box, zoom: Zoom, rest: np.ndarray) -> Box | None:
+def _completed(canvas: Canvas, box: Box, zoom: Zoom, rest: np.ndarray, most: float) -> Box | None:
     """The box widened to all the `rest`, if the sum has a steadier envelope than independent signals could give.
 
     So are the lines of a periodic preamble, and FM video, of which a flat picture is one strong line.
     """
     own, total = canvas.spectrum(box.start, box.stop)[box.bins].sum(), rest.cumsum()
-    if not own / 60 < total[-1] < 8 * own or box.length < 4:
+    if not own / 60 < total[-1] < most or box.length < 4:
         return None
-    spared = (own + total[-1]) / 1000
+    spared = (own + total[-1]) / 400
     wide = box.hull(box.with_bins(int(total.searchsorted(spared)), int(total.searchsorted(total[-1] - spared)) + 1))
     if wide.low >= zoom.low and wide.high <= zoom.high:
         return None
@@ -126,7 +147,8 @@ def _busy_stretch(box: Box, envelope: np.ndarray, width: int) -> Box:
 def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
     """Whether one of two bands is always on, and seldom both."""
     ours, theirs = (canvas.envelope(lobe) * lobe.width for lobe in (box, other))
-    if typical(theirs) < typical(ours) / 10:
+    level = typical(ours)
+    if typical(theirs) < level / 10 or np.count_nonzero(ours + theirs < level / 12) > 0.3 * box.length:
         return False
     stretch = _busy_stretch(box, theirs, box.width + other.width)
     distance = abs(box.low + box.high - other.low - other.high) // 2

@@ -1,15 +1,17 @@
-"""Regions that touch and are parts of one packet, such as a preamble of tones and the data behind it."""
+"""Regions that are parts of one packet, such as a preamble of tones and the data behind it."""
 
 import numpy as np
 
+from uavlit.monitor.finding.artefacts import CLIPPING_RATIO
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.growing import Region, zoom_in
+from uavlit.monitor.finding.joining import BARE_PULSE, WIDEST_TONE
 from uavlit.monitor.finding.spectrogram import ROW, Box
 
+SAME_POWER = 6  # the tones of one transmitter are within this factor, once a path and a filter have tilted them
 SAME_LEVEL = 8  # powers, or their densities, within this factor may be one transmitter's
-SAME_POWER = 2.2
-PACKET_CYCLES = 100  # of time × bandwidth: more than a preamble's line has
 FADED = 60  # and so may powers within this factor, in the same band
+PACKET_CYCLES = 100  # of time × bandwidth: more than a preamble's line has
 
 
 class Regions:
@@ -18,23 +20,22 @@ class Regions:
     def __init__(self, canvas: Canvas) -> None:
         self.canvas = canvas
         self.kept: list[Region] = []
-        self._reaches = np.empty((0, 4), int)
+        self._reaches = np.empty((0, 2), int)
 
     def add(self, region: Region) -> Box:
         """Keep a region, merged with its other parts, and return the extent that it explains."""
-        if any(is_fringe(region, self.kept[index]) for index in self._near(region)):
+        if any(_is_fringe(region, self.kept[index]) for index in self._near(region)):
             return region.extent
         while parts := [index for index in self._near(region) if belong_together(self.kept[index], region)]:
             self._reaches = np.delete(self._reaches, parts, 0)
             region = self._merged(region, [self.kept.pop(index) for index in reversed(parts)])
         self.kept.append(region)
-        self._reaches = np.vstack([self._reaches, region.extent.padded(int(region.band.pause / ROW), 1)])
+        self._reaches = np.vstack([self._reaches, region.extent.padded(int(region.band.pause / ROW), 0)[:2]])
         return region.extent
 
     def _near(self, region: Region) -> list[int]:
-        (starts, stops, lows, highs), box = self._reaches.T, region.box
-        near = (starts <= box.stop) & (box.start <= stops) & (lows <= box.high) & (box.low <= highs)
-        return near.nonzero()[0].tolist()
+        starts, stops = self._reaches.T
+        return ((starts <= region.box.stop) & (region.box.start <= stops)).nonzero()[0].tolist()
 
     def _merged(self, region: Region, parts: list[Region]) -> Region:
         box, extent = region.box, region.extent
@@ -44,46 +45,70 @@ class Regions:
         return zoom_in(self.canvas, box, extent, min(one.blur for one in (region, *parts)))
 
 
-def is_fringe(later: Region, earlier: Region) -> bool:
-    """Whether a region lies against an earlier one, and is too faint to change its box."""
-    faint = later.energy * FADED < earlier.energy and later.band.power * SAME_LEVEL < earlier.band.power
-    return faint and _touch(earlier, later) and _during(later.box, earlier.box, 2 + _slack(earlier, later))
-
-
 def belong_together(earlier: Region, later: Region) -> bool:
     """Whether two regions are one packet. `earlier` was found first, so it holds the higher peak."""
-    if not _touch(earlier, later):
+    power = earlier.band.power / later.band.power
+    if power > FADED or later.band.snr_db < min(0, earlier.band.snr_db - 6):
+        return False
+    touch = _touch(earlier, later)
+    if _take_over(earlier, later, touch):
+        return True
+    if not touch:
         return False
     first, second, slack = earlier.box, later.box, _slack(earlier, later)
-    power = earlier.band.power / later.band.power
-    if power > FADED:
-        return False
-    if _take_over(earlier, later):
-        return True
     if _during(first, second, slack) and first.low >= second.low - 2 and first.high <= second.high + 2:
         shared_ends = sum(apart <= 1 + later.blur for apart in (first.start - second.start, second.stop - first.stop))
-        is_packet = 6 * first.width < second.width and earlier.band.core * first.length * ROW > PACKET_CYCLES
-        if (shared_ends > is_packet and power < SAME_LEVEL) or 2 * first.width > second.width:
+        is_packet = 6 * first.width < second.width and earlier.cycles > PACKET_CYCLES
+        if (shared_ends > is_packet and power < CLIPPING_RATIO) or 2 * first.width > second.width:
+            return True
+        if is_packet and power < CLIPPING_RATIO and _is_carrier(earlier, later):
             return True
         # A bright spot belongs. A narrow or a very dense one is a second signal on top.
         return power * second.width / first.width < (SAME_LEVEL if 6 * first.width > second.width else 3)
     shared_bins = min(first.high, second.high) - max(first.low, second.low)
     if _during(second, first, slack):
-        return (power > SAME_LEVEL and second.width < 2 * earlier.extent.width) or shared_bins > second.width / 4
-    is_last_symbol = shared_bins >= second.width - 2 and 2 * second.length < first.length and 1 / 2 < power < 2
-    return is_last_symbol or shared_bins > max(first.width, second.width) / 3
+        is_sideband = second.width < 2 * earlier.extent.width or earlier.cycles < BARE_PULSE < second.length
+        return (power > SAME_LEVEL and is_sideband) or shared_bins > second.width / 4
+    return shared_bins > max(first.width, second.width) / (3 if power < SAME_LEVEL else 1.5)
 
 
-def _take_over(earlier: Region, later: Region) -> bool:
-    """Whether one begins as the other ends, or lies within it, at the same power: a sweep, or speech after a pause."""
-    first, second = earlier.box, later.box
-    if not 1 / SAME_POWER < earlier.band.power / later.band.power < SAME_POWER:
+def _take_over(earlier: Region, later: Region, touch: bool) -> bool:
+    """Whether each is on just when the other is off, at the same power: two tones, a sweep, speech and its pauses."""
+    short, long = sorted((earlier, later), key=lambda region: region.box.length)
+    shared_rows = min(short.box.stop, long.box.stop) - max(short.box.start, long.box.start)
+    if shared_rows < -1 or not 1 / SAME_POWER < short.level / long.level < SAME_POWER:
         return False
-    shared_rows = min(first.stop, second.stop) - max(first.start, second.start)
-    hull = first.hull(second).padded(-1, -2)
-    is_within = any(box.hull(hull) == box for box in (first, second))
-    is_alike = 6 * min(first.width, second.width) > max(first.width, second.width)
-    return (is_within and is_alike) or (-1 <= shared_rows <= 4 and 2 * shared_rows <= min(first.length, second.length))
+    if not touch:
+        interleave = 2 * shared_rows > short.box.length and max(short.box.width, long.box.width) < WIDEST_TONE
+        ends_apart = min(abs(short.box.start - long.box.start), abs(short.box.stop - long.box.stop))
+        is_squeezed = later.hidden.any() and ends_apart > 2  # a receiver that clips trades one signal for another too
+        if is_squeezed or not (interleave or short.cycles < BARE_PULSE):
+            return False
+    hull, near = short.box.hull(long.box), short.box.padded(short.box.length + 4, 0)
+    start, stop = max(near.start, hull.start), min(near.stop, hull.stop)
+    ours, theirs = (region.envelope_over(start, stop) for region in (short, long))
+    on = ours / short.level + theirs / long.level > 0.15
+    around = on[max(short.box.start - start - 2, 0) : short.box.stop - start + 2]
+    if np.count_nonzero(~around) > len(around) // 32:
+        return False
+    ours, theirs = ours[on], theirs[on]
+    return min(np.ptp(ours), np.ptp(theirs)) > 0.4 * min(short.level, long.level) and _correlation(ours, theirs) < -0.75
+
+
+def _correlation(ours: np.ndarray, theirs: np.ndarray) -> float:
+    ours, theirs = (one - one.mean(dtype=np.float64) for one in (ours, theirs))
+    return float(ours @ theirs / (np.sqrt((ours @ ours) * (theirs @ theirs)) + 1e-300))
+
+
+def _is_carrier(line: Region, wide: Region) -> bool:
+    """Whether a narrow region is keyed along with a wide one."""
+    return _correlation(*(one.envelope_over(line.box.start, line.box.stop) for one in (line, wide))) > 0.7
+
+
+def _is_fringe(later: Region, earlier: Region) -> bool:
+    """Whether a region lies against an earlier one, and is too faint to change its box."""
+    faint = later.band.power * SAME_LEVEL < earlier.band.power and later.energy * FADED < earlier.energy
+    return faint and _touch(earlier, later) and _during(later.box, earlier.box, 2 + _slack(earlier, later))
 
 
 def _touch(earlier: Region, later: Region) -> bool:

@@ -41,22 +41,28 @@ class Find:
 
 def whole(canvas: Canvas, region: Region) -> Find:
     """A region as one packet."""
-    return _sharpened(canvas, region.zoom, region.band, (2 * region.blur + 1) * ROW)
+    return _sharpened(
+        canvas, region.zoom, region.band, (region.blur + min(region.blur + 1, 2 + region.box.length / 4)) * ROW
+    )
 
 
 def packets(canvas: Canvas, region: Region) -> list[Find]:
     """The packets in a region, or none if it is one. Its samples show pauses that were too short for its rows."""
     zoom, band = region.zoom, region.band
     tile = int(TILE_CYCLES / max(band.core, band.width) / zoom.step) + 1
-    if len(zoom.samples) < 8 * tile or region.is_blinded:
+    if len(zoom.samples) < 8 * tile:
         return []
-    tiles, noise = pool(zoom.power[:, None], tile)[:, 0], zoom.share_of(canvas.floor.steady)
-    spans = _spans(tiles, noise, band.pause / zoom.step / tile, is_wide=band.pause < 3 * ROW)
+    tiles, noise = pool(zoom.power[:, None], tile)[:, 0], region.noise
+    if region.hidden.any():
+        tiles[region.hidden[(np.arange(len(tiles)) * (tile * zoom.step / ROW) + 0.25).astype(int)]] = region.level
+    is_wide = band.pause < 3 * ROW
+    spans = _spans(tiles, noise, band.pause / zoom.step / tile, is_wide)
     if len(spans) < 2:
         return []
     parts = [zoom.part(first * tile, last * tile) for first, last in spans]
     finds = [_sharpened(canvas, part, measure_band(part, canvas.floor), 3 * tile * zoom.step) for part in parts]
-    return finds if np.median([find.length * find.band.width for find in finds]) > FEWEST_CYCLES else []
+    cycles = [find.length * (min(find.band.core, find.band.width) if is_wide else find.band.width) for find in finds]
+    return finds if np.median(cycles) > FEWEST_CYCLES else []
 
 
 def _spans(tiles: np.ndarray, noise: float, pause: float, is_wide: bool) -> list[tuple[int, int]]:
@@ -64,13 +70,13 @@ def _spans(tiles: np.ndarray, noise: float, pause: float, is_wide: bool) -> list
     level = typical(tiles - noise)
     if level < 4 * noise:
         return []
-    on = tiles > max(min(4 * noise, level / 2), level / 100)
+    on = tiles > max(min(3 * noise, level / 2), level / 100)
     starts, stops = runs(on, pause / 4)
     if is_wide and level > CLEAR * noise and on.sum() > 0.93 * (stops[-1] - starts[0]):
         starts, stops = runs(tiles > max(6 * noise, level / 3000), 2)  # it is not keyed, so any silence ends it
     elif len(starts) > 1:
         gaps, lengths = starts[1:] - stops[:-1], stops - starts
-        ends = (gaps > pause) | (gaps > 3 * np.maximum(lengths[1:], lengths[:-1]))
+        ends = (is_wide & (gaps > pause)) | (gaps > 3 * np.maximum(lengths[1:], lengths[:-1]))
         starts, stops = starts[np.append(True, ends)], stops[np.append(ends, True)]
     return [(max(start - 1, 0), stop + 1) for start, stop in zip(starts, stops, strict=True) if stop - start > 4]
 
@@ -95,17 +101,15 @@ def _sharpened(canvas: Canvas, zoom: Zoom, band: Band, slack: float) -> Find:
 
 
 def _keyed_width(power: np.ndarray, noise: float, width: float) -> float:
-    """The main lobe of on-off keying, ±1 / shortest pulse, in cycles a sample; 0 if no pulses show.
+    """The main lobe of on-off keying, ±1 / shortest pulse, in cycles a sample.
 
     Long pulses can hold so much of the power that the short ones leave no mark on the band's `width`.
     """
     power = power[: int(1024 / width)]
-    envelope = smooth(power, min(int(0.3 / width), int(30 * noise / (power.mean() + noise)) + 1)) - noise
-    starts, stops = runs(envelope > typical(envelope) / 3)
-    if len(starts) < 4:
-        return 0.0
-    shortest = min(_common_short(stops - starts), _common_short(starts[1:] - stops[:-1]))
-    return min(2 / shortest, 3.5 * width)
+    envelope = smooth(power, min(int(1 / width), int(60 * noise / (power.mean() + noise)) + 1)) - noise
+    starts, stops = runs(envelope > 0.4 * typical(envelope))
+    shortest = min(_common_short(stops - starts), _common_short(starts[1:] - stops[:-1])) if len(starts) > 3 else np.inf
+    return min(max(2 / shortest, 1.25 * width), 2.4 * width)
 
 
 def _common_short(lengths: np.ndarray) -> int:

@@ -13,6 +13,7 @@ from uavlit.monitor.finding.growing import Region, grow
 from uavlit.monitor.finding.merging import Regions
 from uavlit.monitor.finding.naming import Named
 from uavlit.monitor.finding.packets import Find, packets, whole
+from uavlit.monitor.finding.profiles import looks, noise_peak
 from uavlit.monitor.finding.seeds import seeds
 from uavlit.monitor.finding.spectrogram import ROW, Spectrogram
 from uavlit.monitor.finding.steady import plateau, without_steady_signals
@@ -50,11 +51,21 @@ def search(spectrogram: Spectrogram, sample_rate_hz: float, overlap: int, name: 
     return finds if set(finds) == set(kept) else without_copies(finds, spectrogram)
 
 
+def _stands_out(canvas: Canvas, region: Region) -> bool:
+    """A seed in what a strong signal has left behind can grow into a box of mere noise."""
+    box = region.box
+    level = 1 + canvas.spectrum(box.start, box.stop)[box.bins].mean()
+    return level > noise_peak(looks(box.length, box.width), 5) + FAINTEST
+
+
 def _regions(canvas: Canvas, longest_pause_rows: int) -> list[Region]:
     regions, noise = Regions(canvas), canvas.floor.noise.mean()
     for seed in seeds(canvas):
         region = grow(canvas, seed, longest_pause_rows)
-        canvas.take(regions.add(region) if region.band.power >= FAINTEST * region.band.noise else seed)
+        if not _stands_out(canvas, region):
+            canvas.explained.append(region.box)
+            continue
+        canvas.take(regions.add(region))
         if region.band.power > 3 * noise:
             canvas.blind(region.box)
     return regions.kept

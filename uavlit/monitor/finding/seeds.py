@@ -8,7 +8,10 @@ from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.profiles import looks, noise_peak, pool
 from uavlit.monitor.finding.spectrogram import BINS, Box
 
-TILES = ((4, 1), (1, 8), (32, 1), (8, 8), (256, 1), (32, 32))  # rows × bins; larger tiles reach weaker signals
+# Rows × bins. The first suits strong signals of any shape, and larger tiles reach weaker ones.
+FINE_TILES = ((8, 4), (4, 1), (1, 8))
+COARSE_ROWS = 8
+COARSE_TILES = ((32, 1), (8, 8), (256, 1), (32, 32))
 SIGMAS = 6.0  # one tile of noise in a billion passes
 FLOOR_WOBBLE = 1.15  # real floors are not quite still
 SKIRT_MARGIN = 3.0
@@ -16,27 +19,34 @@ SKIRT_MARGIN = 3.0
 
 def seeds(canvas: Canvas) -> Iterator[Box]:
     """Tiles above the noise, strongest first within each shape. The caller takes boxes as it goes."""
-    for rows, bins in TILES:
-        if rows > canvas.rows:
-            continue
-        tiles = pool(canvas.level, rows, bins)
-        threshold = max(noise_peak(looks(rows, bins), SIGMAS) * (FLOOR_WOBBLE + canvas.floor.error), _unrest(tiles))
-        open_tiles = tiles * (tiles > threshold)
-        peaks = open_tiles.max(1)
-        cleared = 0
-        while peaks.any():
-            for box in canvas.explained[cleared:]:
-                span = slice(max(box.start - 1, 0) // rows, box.stop // rows + 1)
-                if peaks[span].any():
-                    _clear(open_tiles[span], tiles[span], box.low // bins, -(-box.high // bins))
-                    peaks[span] = open_tiles[span].max(1)
-            cleared = len(canvas.explained)
-            row = int(peaks.argmax())
-            if peaks[row]:
-                column = int(open_tiles[row].argmax())
-                open_tiles[row, column] = 0
-                peaks[row] = open_tiles[row].max()
-                yield Box(row * rows, (row + 1) * rows, column * bins, (column + 1) * bins)
+    for rows, bins in FINE_TILES:
+        yield from _seeds(canvas, pool(canvas.level, rows, bins), rows, bins)
+    coarse = pool(canvas.level, COARSE_ROWS)
+    for rows, bins in COARSE_TILES:
+        yield from _seeds(canvas, pool(coarse, rows // COARSE_ROWS, bins), rows, bins)
+
+
+def _seeds(canvas: Canvas, tiles: np.ndarray, rows: int, bins: int) -> Iterator[Box]:
+    if not len(tiles):
+        return
+    threshold = max(noise_peak(looks(rows, bins), SIGMAS) * (FLOOR_WOBBLE + canvas.floor.error), _unrest(tiles))
+    busy = (tiles > threshold).any(1).nonzero()[0]
+    tiles = tiles[busy]
+    open_tiles = tiles * (tiles > threshold)
+    peaks, cleared = open_tiles.max(1), 0
+    while peaks.any():
+        for box in canvas.explained[cleared:]:
+            span = slice(*busy.searchsorted((max(box.start - 1, 0) // rows, box.stop // rows + 1)))
+            if peaks[span].any():
+                _clear(open_tiles[span], tiles[span], box.low // bins, -(-box.high // bins))
+                peaks[span] = open_tiles[span].max(1)
+        cleared = len(canvas.explained)
+        best = int(peaks.argmax())
+        if peaks[best]:
+            row, column = int(busy[best]), int(open_tiles[best].argmax())
+            open_tiles[best, column] = 0
+            peaks[best] = open_tiles[best].max()
+            yield Box(row * rows, (row + 1) * rows, column * bins, (column + 1) * bins)
 
 
 def _unrest(tiles: np.ndarray) -> float:
@@ -51,10 +61,9 @@ def _clear(open_tiles: np.ndarray, tiles: np.ndarray, low: int, high: int) -> No
     held = tiles.max(0)
     for _ in range(2 * len(held) // BINS):  # over the nulls between side lobes
         held[1:-1] = np.maximum(held[1:-1], np.maximum(held[:-2], held[2:]))
-    skirt = np.full_like(held, np.inf)
-    skirt[high:] = np.minimum.accumulate(held[high:])
-    skirt[:low] = np.minimum.accumulate(held[:low][::-1])[::-1]
-    places, width = np.arange(len(held)), high - low
-    falling = (width / (width + np.maximum(np.maximum(low - places, places + 1 - high), 0))) ** 2
-    skirt[skirt < np.inf] = np.minimum(skirt, 1 + held[low:high].max() * np.maximum(falling / 4, 1e-3))[skirt < np.inf]
+    outward = np.concatenate([np.minimum.accumulate(held[:low][::-1])[::-1], np.minimum.accumulate(held[high:])])
+    distance = np.concatenate([np.arange(low, 0, -1), np.arange(1, len(held) - high + 1)])
+    most = 1 + held[low:high].max() * np.maximum(np.square(0.5 / (1 + distance / (high - low))), 1e-3)
+    outward = np.minimum(outward, most)
+    skirt = np.concatenate([outward[:low], np.full(high - low, np.inf), outward[low:]]).astype(np.float32)
     open_tiles *= open_tiles > 1 + SKIRT_MARGIN * (skirt - 1)

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from scipy.fft import ifft, next_fast_len
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import fft, ifft, next_fast_len
 
 BINS = 256
 HOP = BINS // 2
 ROW = 2 * HOP  # samples to a row of power, which is the sum of two frames
-ROWS_AT_ONCE = 256  # so that a batch of frames stays in the cache
+ROWS_AT_ONCE = 128  # so that a batch of frames stays in the cache
+THREADS = 2
 
 # The alternating sign puts 0 Hz in the middle bin. The scale makes a cell's mean equal the variance of white noise.
 _GAIN = (2 * BINS * 3 / 8) ** -0.5
-_WINDOW = (torch.hann_window(BINS) * _GAIN * (-1) ** torch.arange(BINS)).repeat_interleave(2)
+_WINDOW = (np.hanning(BINS + 1)[:-1] * _GAIN * (-1) ** np.arange(BINS)).repeat(2).astype(np.float32)
 
 
 class Box(NamedTuple):
@@ -101,22 +103,28 @@ class Spectrogram:
     """
 
     def __init__(self, most_samples: int) -> None:
-        self._frames = torch.empty(most_samples // ROW * 2, BINS, dtype=torch.complex64)
+        self._frames = np.empty((most_samples // ROW * 2, BINS), np.complex64)
         self._power = np.empty((most_samples // ROW, BINS), np.float32)
 
     def transform(self, samples: np.ndarray) -> None:
         rows = (len(samples) - HOP) // ROW
-        self.samples, self.frames, self.power = samples, self._frames[: 2 * rows].numpy(), self._power[:rows]
-        framed = torch.from_numpy(samples.view(np.float32)).unfold(0, 2 * BINS, 2 * HOP)[: 2 * rows]
+        self.samples, self.frames, self.power = samples, self._frames[: 2 * rows], self._power[:rows]
+        framed = sliding_window_view(samples.view(np.float32), 2 * BINS)[:: 2 * HOP][: 2 * rows]
         self.dc_offset = dc_offset(samples)
         offset = (self.dc_offset * _GAIN * BINS * np.array([-0.25, 0.5, -0.25])).astype(np.complex64)
-        for row in range(0, rows, ROWS_AT_ONCE):
-            batch = slice(2 * row, 2 * min(row + ROWS_AT_ONCE, rows))
-            torch.fft.fft((framed[batch] * _WINDOW).view(torch.complex64), out=self._frames[batch])
-            self.frames[batch, BINS // 2 - 1 : BINS // 2 + 2] -= offset
-            power = np.abs(self.frames[batch])
+
+        def fill(row: int) -> None:
+            batch = slice(2 * row, 2 * (row + ROWS_AT_ONCE))
+            frames = self.frames[batch]
+            np.multiply(framed[batch], _WINDOW, out=frames.view(np.float32))
+            frames[:] = fft(frames, overwrite_x=True)
+            frames[:, BINS // 2 - 1 : BINS // 2 + 2] -= offset
+            power = np.abs(frames)
             power *= power
             np.add(power[::2], power[1::2], out=self.power[row : row + ROWS_AT_ONCE])
+
+        with ThreadPoolExecutor(THREADS) as threads:
+            list(threads.map(fill, range(0, rows, ROWS_AT_ONCE)))
         constant = _constant(samples[: (2 * rows + 1) * HOP].reshape(-1, HOP))
         self.live = ~(constant[:-1:2] | constant[1::2] | constant[2::2])
         self.power[constant[1::2]] = 0
@@ -129,7 +137,7 @@ class Spectrogram:
         low, high = box.low // 2 * 2, box.high  # an even shift needs no turn of phase between frames
         frames = self.frames[2 * box.start : 2 * box.stop, low:high]
         if hidden is not None and hidden[box.rows, low:high].any():
-            frames = frames * ~hidden[box.rows, low:high].repeat(2, 0)
+            frames = frames * (hidden[box.rows, low:high] == 0).repeat(2, 0)
         size = 2 * next_fast_len((high - low + 1) // 2)
         halves = ifft(frames, size, norm="forward").reshape(len(frames), 2, -1)
         samples = (halves[:-1, 1] + halves[1:, 0]).ravel()
@@ -152,7 +160,7 @@ def is_clipped(samples: np.ndarray) -> bool:
 def dc_offset(samples: np.ndarray) -> complex:
     """The mean of the quietest stretches, so that a burst on the centre frequency is not taken for an offset."""
     stretches = samples[: len(samples) // ROW * ROW].reshape(-1, ROW)
-    stretches = stretches[:: -(-len(stretches) // 512)]
+    stretches = stretches[:: -(-len(stretches) // 256)]
     means, spreads = stretches.mean(1), stretches.var(1)
     live = spreads > 1e-9 * np.abs(means) ** 2
     if not live.any():
