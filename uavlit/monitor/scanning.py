@@ -50,7 +50,7 @@ def watch(recording: Recording, model: Any = "field", tap: Tap | None = None) ->
 
     `tap` is shown each chunk before it is scanned.
     """
-    new_scanner = _scanner_maker(scanning_model(model))
+    new_scanner = _scanner_maker(scanning_model(model), is_file=recording.sample_count is not None)
     return (record for segment in recording.segments for record in _watch(recording, segment, new_scanner, tap))
 
 
@@ -71,14 +71,14 @@ def scanning_model(model: Any) -> Any:
     return model
 
 
-def _scanner_maker(model: Any) -> Callable[[float], Scans]:
+def _scanner_maker(model: Any, is_file: bool) -> Callable[[float], Scans]:
     if hasattr(model, "detect"):
         from uavlit.monitor.frames import FrameScanner
 
         return partial(FrameScanner, model=model)
     from uavlit.monitor.finding.scanner import Scanner
 
-    return partial(Scanner, model=model)
+    return partial(Scanner, model=model, read_ahead=is_file)
 
 
 def _watch(

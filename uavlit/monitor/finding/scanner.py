@@ -2,6 +2,8 @@
 
 import math
 import warnings
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -24,14 +26,17 @@ class Scanner:
 
     The stream is searched in fixed, overlapping windows, so the sizes of the chunks make no difference. A window
     answers for what starts before the next one does, and what runs on from there is joined to it.
+
+    With `read_ahead` a window is searched while the next is transformed: faster, but its emissions come a window later.
     """
 
-    def __init__(self, sample_rate_hz: float, model: Classifier) -> None:
+    def __init__(self, sample_rate_hz: float, model: Classifier, read_ahead: bool = False) -> None:
         self.sample_rate_hz, self.model = float(sample_rate_hz), model
-        size = min(max(2 ** round(math.log2(WINDOW_S * sample_rate_hz)), SHORTEST_WINDOW), LONGEST_WINDOW)
-        self._window = np.empty(size, np.complex64)
-        self._spectrogram = Spectrogram(size)
-        self._overlap = size // 8
+        self._size = min(max(2 ** round(math.log2(WINDOW_S * sample_rate_hz)), SHORTEST_WINDOW), LONGEST_WINDOW)
+        self._overlap = self._size // 8
+        self._threads = ThreadPoolExecutor(1 if read_ahead else 2)
+        self._free = deque(Spectrogram(self._size) for _ in range(1 + read_ahead))
+        self._begun: deque[Spectrogram] = deque()
         self._first = self._filled = 0
         self._running: list[Named] = []
 
@@ -44,24 +49,40 @@ class Scanner:
         """Take the next complex samples, which must be finite, for the emissions that are now known to be over."""
         emissions = []
         while len(chunk):
-            if self._filled == len(self._window):
-                emissions += self._advance(self._filled - self._overlap)
-            count = min(len(chunk), len(self._window) - self._filled)
-            self._window[self._filled : self._filled + count], chunk = chunk[:count], chunk[count:]
+            if self._filled == self._size:
+                emissions += self._move_on()
+            count = min(len(chunk), self._size - self._filled)
+            self._free[0].buffer[self._filled : self._filled + count], chunk = chunk[:count], chunk[count:]
             self._filled += count
         return emissions
 
     def finish(self) -> list[Emission]:
         """End the stream, for the remaining emissions."""
-        if self._filled >= FEWEST_SAMPLES:
-            return self._advance(self._filled)
-        if self._filled:
-            message = f"{self._filled} samples are too few to scan; it takes {FEWEST_SAMPLES:,}"
-            warnings.warn(message, RecordingWarning, stacklevel=2)
-        return []
+        if self._filled < FEWEST_SAMPLES:
+            if self._filled:
+                message = f"{self._filled} samples are too few to scan; it takes {FEWEST_SAMPLES:,}"
+                warnings.warn(message, RecordingWarning, stacklevel=2)
+            return []
+        with self._threads:
+            self._begin()
+            emissions = self._advance(self._size - self._overlap) if len(self._begun) > 1 else []
+            return emissions + self._advance(self._filled)
+
+    def _begin(self) -> None:
+        self._begun.append(self._free.popleft())
+        self._begun[-1].begin(self._filled, self._threads)
+
+    def _move_on(self) -> list[Emission]:
+        """Hand over the full window, and start the next with its end."""
+        self._begin()
+        end = self._begun[-1].buffer[-self._overlap :]
+        emissions = [] if self._free else self._advance(self._size - self._overlap)
+        self._free[0].buffer[: self._overlap], self._filled = end, self._overlap
+        return emissions
 
     def _advance(self, step: int) -> list[Emission]:
-        """Search the window, and move it on by `step` samples."""
+        """Search the oldest window, for the emissions that end within `step` samples of its start."""
+        self._begun[0].wait()
         border = self._first + step
         fresh = [find for find in self._search() if not self._continue(find) and find.start < border]
         named = self._running + [one for one in self._name(fresh) if one.is_signal]
@@ -74,21 +95,20 @@ class Scanner:
                 self._running.append(replace(one.between(border, one.find.stop), seen=0))
             else:
                 self._running.append(one)
-        self._first, self._filled = border, self._filled - step
-        self._window[: self._filled] = self._window[step : step + self._filled]
+        self._first = border
+        self._free.append(self._begun.popleft())
         emissions = (one.emission(self.sample_rate_hz) for one in over)
         return sorted(emissions, key=lambda emission: (emission.start_s, emission.low_hz))
 
     def _search(self) -> list[Find]:
-        self._spectrogram.transform(self._window[: self._filled])
-        finds = search(self._spectrogram, self.sample_rate_hz, self._overlap, self._name_in_window)
+        finds = search(self._begun[0], self.sample_rate_hz, self._overlap, self._name_in_window)
         return [replace(find, start=find.start + self._first, stop=find.stop + self._first) for find in finds]
 
     def _name_in_window(self, find: Find) -> Named:
-        return name([find], self.model, self._window, 0)[0]
+        return name([find], self.model, self._begun[0].samples, 0)[0]
 
     def _name(self, finds: list[Find]) -> list[Named]:
-        return name(finds, self.model, self._window, self._first)
+        return name(finds, self.model, self._begun[0].samples, self._first)
 
     def _continue(self, tail: Find) -> bool:
         """If `tail` is the rest of a running emission, add it to that."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,12 +14,12 @@ from scipy.fft import fft, ifft, next_fast_len
 BINS = 256
 HOP = BINS // 2
 ROW = 2 * HOP  # samples to a row of power, which is the sum of two frames
-ROWS_AT_ONCE = 128  # so that a batch of frames stays in the cache
-THREADS = 2
+ROWS_AT_ONCE = 512  # so that a batch of frames stays in the cache
 
 # The alternating sign puts 0 Hz in the middle bin. The scale makes a cell's mean equal the variance of white noise.
 _GAIN = (2 * BINS * 3 / 8) ** -0.5
 _WINDOW = (np.hanning(BINS + 1)[:-1] * _GAIN * (-1) ** np.arange(BINS)).repeat(2).astype(np.float32)
+_SPIKE = (_GAIN * BINS * np.array([-0.25, 0.5, -0.25])).astype(np.complex64)  # the middle bins of a constant 1
 
 
 class Box(NamedTuple):
@@ -103,31 +103,32 @@ class Spectrogram:
     """
 
     def __init__(self, most_samples: int) -> None:
+        self.buffer = np.empty(most_samples, np.complex64)
         self._frames = np.empty((most_samples // ROW * 2, BINS), np.complex64)
         self._power = np.empty((most_samples // ROW, BINS), np.float32)
 
-    def transform(self, samples: np.ndarray) -> None:
-        rows = (len(samples) - HOP) // ROW
-        self.samples, self.frames, self.power = samples, self._frames[: 2 * rows], self._power[:rows]
-        framed = sliding_window_view(samples.view(np.float32), 2 * BINS)[:: 2 * HOP][: 2 * rows]
-        self.dc_offset = dc_offset(samples)
-        offset = (self.dc_offset * _GAIN * BINS * np.array([-0.25, 0.5, -0.25])).astype(np.complex64)
+    def begin(self, sample_count: int, threads: Executor) -> None:
+        """Set `threads` to transforming so many samples of `buffer`. Nothing may be read before `wait` returns."""
+        rows = (sample_count - HOP) // ROW
+        self.samples, self.frames, self.power = self.buffer[:sample_count], self._frames[: 2 * rows], self._power[:rows]
+        self.dc_offset = dc_offset(self.samples)
+        self._batches = threads.map(self._transform, range(0, rows, ROWS_AT_ONCE))
 
-        def fill(row: int) -> None:
-            batch = slice(2 * row, 2 * (row + ROWS_AT_ONCE))
-            frames = self.frames[batch]
-            np.multiply(framed[batch], _WINDOW, out=frames.view(np.float32))
-            frames[:] = fft(frames, overwrite_x=True)
-            frames[:, BINS // 2 - 1 : BINS // 2 + 2] -= offset
-            power = np.abs(frames)
-            power *= power
-            np.add(power[::2], power[1::2], out=self.power[row : row + ROWS_AT_ONCE])
-
-        with ThreadPoolExecutor(THREADS) as threads:
-            list(threads.map(fill, range(0, rows, ROWS_AT_ONCE)))
-        constant = _constant(samples[: (2 * rows + 1) * HOP].reshape(-1, HOP))
+    def wait(self) -> None:
+        list(self._batches)
+        constant = _constant(self.samples[: (len(self.frames) + 1) * HOP].reshape(-1, HOP))
         self.live = ~(constant[:-1:2] | constant[1::2] | constant[2::2])
         self.power[constant[1::2]] = 0
+
+    def _transform(self, row: int) -> None:
+        frames = self.frames[2 * row : 2 * (row + ROWS_AT_ONCE)]
+        framed = sliding_window_view(self.samples[row * ROW :].view(np.float32), 2 * BINS)[:: 2 * HOP]
+        np.multiply(framed[: len(frames)], _WINDOW, out=frames.view(np.float32))
+        np.copyto(frames, fft(frames, overwrite_x=True))
+        frames[:, BINS // 2 - 1 : BINS // 2 + 2] -= _SPIKE * self.dc_offset
+        power = np.abs(frames)
+        power *= power
+        np.add(power[::2], power[1::2], out=self.power[row : row + ROWS_AT_ONCE])
 
     def zoom(self, box: Box, hidden: np.ndarray | None = None) -> Zoom:
         """Filter and down-convert a box by overlap-add, at a cost in proportion to its area. Power is kept.
