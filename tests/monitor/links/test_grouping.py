@@ -163,6 +163,20 @@ def test_only_unbroken_wide_fm_is_analog_video():
     video = Emission(0, 0.5, 5729e6, 5735e6, "FM", 0.9, -30, 20)
     assert drones([video]) == ["Analog FPV"]
     assert drones([replace(video, label="OFDM")]) == drones([replace(video, duration_s=0.002)]) == []
+    assert drones([replace(video, duration_s=0.012), Emission(0.4, 1e-3, 5740e6, 5741e6, "FSK", 1, 0, 9)]) == []
+
+
+def test_a_pair_that_is_heard_as_one_burst_is_still_named(air, specs):
+    joined = specs["Futaba S-FHSS"]._replace(length_ms=2.8, per_hop=1, offsets_ms=(0,))
+    [link] = find_links(air(10, (2410.5, 2430)).hopper(joined))
+    assert (link.name, link.hop_period_s) == ("Futaba S-FHSS", pytest.approx(6.8e-3, rel=1e-3))
+
+
+def test_a_few_strays_between_its_frames_do_not_halve_a_links_period(air, specs):
+    for seed in range(6):
+        packets = air(seed, (2410, 2430), seconds=1.6).hopper(specs["Spektrum DSMX 22 ms"])
+        strays = [replace(packet, start_s=packet.start_s + 0.011) for packet in packets[::7]]
+        assert find_links(packets + strays)[0].name == "Spektrum DSMX 22 ms"
 
 
 def test_order_and_shifts_make_no_difference(air, specs):

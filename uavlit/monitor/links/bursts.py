@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 from typing import Self
 
@@ -33,6 +34,10 @@ class Bursts:
         start_s, duration_s, low_hz, high_hz, snr_db = columns[:, order]
         labels = np.array([emission.label for emission in emissions], dtype=object)[order]
         return cls(order, start_s, duration_s, (low_hz + high_hz) / 2, high_hz - low_hz, snr_db, labels)
+
+    @cached_property
+    def span_s(self) -> float:
+        return float((self.start_s + self.duration_s).max() - self.start_s[0])
 
     def __len__(self) -> int:
         return len(self.source)

@@ -73,7 +73,7 @@ def _shape_and_band_fit(row: KnownLink, traits: Traits) -> bool:
 
 def _most_fit(row: KnownLink, bursts: Bursts, members: np.ndarray) -> bool:
     fitting = _bandwidth_fits(row, bursts.bandwidth_hz[members]) & _duration_fits(row, bursts.duration_s[members])
-    return 2 * np.count_nonzero(fitting) >= len(members)
+    return bool(np.mean(fitting) >= 0.5)
 
 
 def _is_sharp(row: KnownLink) -> bool:
@@ -95,8 +95,8 @@ def _band(row: KnownLink, traits: Traits) -> tuple[float, float] | None:
 def _timing_fits(row: KnownLink, traits: Traits) -> int:
     """How many of the row's slots lie between those seen, or 0 where the timing rules the row out."""
     if row.continuous:
-        start_s, end_s = traits.span_s
-        return int(traits.duration_s > 0.1 or traits.durations_s.mean() * len(traits.members) > 0.8 * (end_s - start_s))
+        on_s = traits.durations_s.mean() * len(traits.members)
+        return int(traits.duration_s > 0.1 or on_s > 0.8 * traits.bursts.span_s)
     if traits.rhythm is None:
         return int(row.period_ms is None)
     period_s, second = traits.rhythm

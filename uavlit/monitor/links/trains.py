@@ -147,6 +147,15 @@ def _claims(bursts: Bursts, train: Train) -> tuple[np.ndarray, np.ndarray, np.nd
 def _refitted(bursts: Bursts, train: Train) -> Train:
     """With the period fitted to all members, and multiplied up where they keep to every second or third slot."""
     rhythm, slots, members = train.rhythm, train.slots, train.members
+    if rhythm.second > 0.5:  # counted from the later packet of a pair
+        rhythm, slots = Rhythm(rhythm.period_s, 1 - rhythm.second), slots + 1
+    if rhythm.second:
+        on_time = slots // 2 % 2 == np.bincount(slots // 2 % 2).argmax()
+        if on_time.mean() >= max(
+            0.8, 0.5 + 1.6 / len(slots) ** 0.5
+        ):  # over three standard deviations from an even split
+            rhythm, members = Rhythm(2 * rhythm.period_s, rhythm.second / 2), members[on_time]
+            slots = (slots // 4 * 2 + slots % 2)[on_time]
     for factor in () if rhythm.second else (2, 2, 2, 2, 3, 3, 5, 5, 7, 11, 13):
         on_time = slots % factor == np.bincount(slots % factor).argmax()
         if on_time.mean() >= 0.9 and on_time.sum() >= MIN_PACKETS:
