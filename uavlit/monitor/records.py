@@ -12,7 +12,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Union
+from typing import TYPE_CHECKING, Annotated, Any, Union, cast
 
 from uavlit.errors import RecordingWarning, UserError
 from uavlit.results import Emission, Link
@@ -137,7 +137,7 @@ def _keys(kind: type) -> tuple[str, ...]:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return {key: getattr(value, key) for key in _keys(type(value))}
+        return {key: getattr(value, key) for key in _keys(cast(type, type(value)))}
     return value.isoformat() if isinstance(value, datetime) else value.item()  # else a NumPy scalar
 
 

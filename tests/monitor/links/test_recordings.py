@@ -1,6 +1,9 @@
 """From samples to links, through the shipped model."""
 
 import json
+import re
+import shlex
+from pathlib import Path
 
 import pytest
 
@@ -31,10 +34,12 @@ def test_no_other_real_recording_shows_a_drone(recordings, model):
         assert not any(link.is_uav for link in uavlit.find_links(found)), row["file"]
 
 
-def test_a_simulated_link_among_wifi_and_bluetooth_is_named_by_scan(cli, tmp_path):
-    links = "--link", "expresslrs 500", "--link", "Wi-Fi", "--link", "Bluetooth"
-    made = cli("simulate", tmp_path / "air", *links, "--sample-rate", "20M", "--duration", 0.3, "--snr", 15, 20)
-    records = map(json.loads, cli("scan", made.out.strip(), "--json").out.splitlines())
-    links = {record["name"]: record for record in records if record["type"] == "link"}
-    assert {"Wi-Fi", "Bluetooth"} < set(links)
-    assert links["ExpressLRS 2.4 GHz 500 Hz"]["hop_period_s"] == pytest.approx(0.008, rel=0.01)
+def test_the_manuals_simulated_link_is_named_among_wifi_and_bluetooth(cli, tmp_path, monkeypatch, capfd):
+    manual = (Path(__file__).parents[3] / "docs" / "links.md").read_text(encoding="utf-8")
+    commands, code = (re.search(rf"```{kind}\n(.*?)```", manual, re.DOTALL)[1] for kind in ("sh", "python"))
+    monkeypatch.chdir(tmp_path)
+    _, scanned = (cli(*shlex.split(command)[1:]) for command in commands.splitlines())
+    assert all(name in scanned.out for name in ("ExpressLRS 2.4 GHz 500 Hz", "Wi-Fi", "Bluetooth"))
+    exec(code, {})
+    [hop_period_s] = re.findall(r"True (.*)", capfd.readouterr().out)
+    assert float(hop_period_s) == pytest.approx(0.008, rel=0.01)

@@ -24,7 +24,7 @@ class Backlog:
     and waits.
     """
 
-    sample_count = None
+    sample_count: int | None = None
 
     def __init__(self, recording: Recording, capacity: int = CAPACITY_SAMPLES) -> None:
         self.datatype, self._rate_hz, self._capacity = recording.source.datatype, recording.sample_rate_hz, capacity

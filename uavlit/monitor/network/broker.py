@@ -79,7 +79,7 @@ class Broker:
         watcher = _Watcher(self, user, topic, say)
         client.on_connect, client.on_disconnect = watcher.connected, watcher.lost
         client.on_subscribe = watcher.subscribed
-        client.on_message = lambda _client, _data, message: on_message(message.topic, message.payload)
+        client.on_message = lambda _client, _data, message: on_message(message.topic, bytes(message.payload))
         self._connect(client)
         client.loop_start()
         try:

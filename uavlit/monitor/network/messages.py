@@ -5,7 +5,7 @@ centre takes them only in order, so each counts once. The broker need not keep a
 """
 
 import re
-from typing import Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -19,7 +19,10 @@ MAX_BYTES, MAX_RECORDS = 2**18, 500
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
-AnyRecord = record_schema()
+if TYPE_CHECKING:
+    AnyRecord = Any
+else:
+    AnyRecord = record_schema()
 
 
 class Message(BaseModel):
@@ -42,8 +45,8 @@ class Batch(Message):
     oldest: Count
     dropped: Count
     last: bool
-    receiver: AnyRecord  # type: ignore[valid-type]
-    records: Annotated[list[AnyRecord], Field(max_length=MAX_RECORDS)]  # type: ignore[valid-type]
+    receiver: AnyRecord
+    records: Annotated[list[AnyRecord], Field(max_length=MAX_RECORDS)]
 
     @model_validator(mode="after")
     def _fusable(self) -> "Batch":

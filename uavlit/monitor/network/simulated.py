@@ -28,7 +28,7 @@ CLOCK_ERROR_S, TUNING_ERROR_HZ = 0.005, 10e3
 PIECE_S = 0.5  # rendered at a time, each under new shadowing
 
 
-@dataclass(frozen=True)
+@dataclass
 class Antenna:
     """A `Source` of what one node hears of the transmitters."""
 
