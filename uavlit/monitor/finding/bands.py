@@ -53,12 +53,15 @@ class Band(NamedTuple):
         )
 
 
-def measure_band(zoom: Zoom, floor: Floor) -> Band:
-    """The band with 99% of the power, but without the slow tails of rectangular keying."""
+def measure_band(zoom: Zoom, floor: Floor, pedestal: float = 0.0) -> Band:
+    """The band with 99% of the power, but without the slow tails of rectangular keying.
+
+    A `pedestal`, in units of the floor, is a wider signal's power underneath.
+    """
     spectrum = _periodogram(zoom.samples, FINE_CELLS if zoom.high - zoom.low < WIDEST_FINE else COARSE_CELLS)
     cell = BINS / zoom.step / len(spectrum)
     edges = zoom.low + (np.arange(len(spectrum) + 1) - 0.5) * cell
-    steady = np.interp(edges[1:], _BIN_NUMBERS, floor.steady) * (cell / BINS)
+    steady = np.interp(edges[1:], _BIN_NUMBERS, floor.steady) * (cell / BINS * (1 + pedestal))
     first, last = _occupied(spectrum / steady)
     excess, edges = (spectrum - steady)[first:last], edges[first : last + 1]
     lowest, highest, lower, upper = _quantiles(excess, edges, np.array([0.005, 0.995, 0.12, 0.88]))

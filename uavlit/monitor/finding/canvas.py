@@ -59,6 +59,12 @@ class Canvas:
             self._spectra[start, stop] = mean_weights(len(cells)) @ cells - (len(cells) > 0)
         return self._spectra[start, stop]
 
+    def pedestal(self, box: Box) -> float:
+        """The excess that a wider signal underneath a box adds, going by the bins on both sides of it."""
+        spectrum = self.spectrum(box.start, box.stop)
+        below, above = spectrum[max(box.low - 12, 0) : max(box.low - 3, 0)], spectrum[box.high + 3 : box.high + 12]
+        return max(float(min(below.sum(), above.sum())) / 9, 0)
+
     def envelope(self, box: Box) -> np.ndarray:
         """The mean excess over the floor in each row of a box."""
         return self.level[box.rows, box.bins] @ mean_weights(box.width) - 1

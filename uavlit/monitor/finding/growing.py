@@ -1,59 +1,17 @@
 """From a seed to the box of its whole packet, by turns along frequency and along time."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
-from uavlit.monitor.finding.bands import Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.joining import widened
-from uavlit.monitor.finding.profiles import looks, noise_peak, pool, run_at, runs, smooth, typical
-from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom
+from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth, typical
+from uavlit.monitor.finding.region import Region, zoom_in
+from uavlit.monitor.finding.spectrogram import Box
 
 LOBE_DEPTH = 1 / 20  # a band ends where the spectrum falls this far
 PULSE_DEPTH = 1 / 8  # and a pulse where the envelope does
 MOST_JOINS = 12
 MOST_TURNS = 4
-
-
-@dataclass(frozen=True)
-class Region:
-    """A grown `box`, whose ends are good to `blur` rows. `extent` takes in its skirts, and `zoom` their samples."""
-
-    box: Box
-    extent: Box
-    blur: int
-    zoom: Zoom
-    band: Band
-    noise: float  # its power in the zoom
-    hidden: np.ndarray  # the rows of `extent` in which a stronger signal covers it
-
-    @property
-    def energy(self) -> float:
-        return self.band.power * self.box.length
-
-    @property
-    def cycles(self) -> float:
-        """Time × bandwidth."""
-        return self.band.core * self.box.length * ROW
-
-    @cached_property
-    def level(self) -> float:
-        """The power while it is on."""
-        return typical(self._envelope) + 1e-30
-
-    def envelope_over(self, start: int, stop: int) -> np.ndarray:
-        """The power in each of these rows."""
-        rows = np.arange(start, stop) - self.extent.start
-        return self._envelope.take(rows, mode="clip") * ((rows >= 0) & (rows < len(self._envelope)))
-
-    @cached_property
-    def _envelope(self) -> np.ndarray:
-        each = round(ROW / self.zoom.step)
-        power = self.zoom.power  # which lacks a quarter of a row at each end
-        power = np.concatenate([power[: each // 4], power, power[-(each // 4) - 2 :]])
-        return pool(power[:, None], each)[:, 0] - self.noise
 
 
 def grow(canvas: Canvas, seed: Box, longest_pause_rows: int) -> Region:
@@ -73,8 +31,8 @@ def _train(
     first, bridged = box, 0.0
     for turn in range(MOST_JOINS):
         region = zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
-        pause = min(region.band.pause / ROW, longest_pause_rows)
-        if turn < joins and (wider := widened(canvas, box, region.zoom, region.band, blur)):
+        pause = min(region.pause_rows, longest_pause_rows)
+        if turn < joins and (wider := widened(canvas, region)):
             box, blur, clearance = _settle(canvas, wider, wider, anchor, 0)
             box, bridged = box.hull(wider), 0
         elif clearance <= pause or 2 * pause < bridged:
@@ -87,7 +45,7 @@ def _train(
 
 def _is_keyed(canvas: Canvas, box: Box) -> bool:
     envelope = canvas.envelope(box)
-    return np.count_nonzero(envelope < typical(envelope) / 10) > 0.25 * box.length
+    return int(np.count_nonzero(envelope < typical(envelope) / 10)) > 0.25 * box.length
 
 
 def _settle(canvas: Canvas, box: Box, joined: Box | None, anchor: int, pause: float) -> tuple[Box, int, int]:
@@ -99,12 +57,6 @@ def _settle(canvas: Canvas, box: Box, joined: Box | None, anchor: int, pause: fl
         if _alike(box, fitted) and (blur == 1 or box is fitted):
             break
     return box, blur, clearance
-
-
-def zoom_in(canvas: Canvas, box: Box, extent: Box, blur: int) -> Region:
-    zoom = canvas.zoom(extent.padded(0, 1))
-    band, noise = measure_band(zoom, canvas.floor), zoom.share_of(canvas.floor.steady)
-    return Region(box, extent, blur, zoom, band, noise, canvas.hidden(extent))
 
 
 def _alike(box: Box, other: Box) -> bool:
@@ -123,11 +75,10 @@ def _fit_bins(canvas: Canvas, box: Box, joined: Box | None) -> Box:
     spectrum = smooth(spectrum, blur)
     peak = box.low + int(spectrum[box.bins].argmax())
     threshold = max(level * LOBE_DEPTH, min(level / 2, noise_peak(looks(box.length, blur), 2.5) - 0.9))
-    below, above = spectrum[max(box.low - 12, 0) : max(box.low - 3, 0)], spectrum[box.high + 3 : box.high + 12]
-    pedestal = min(below.sum(), above.sum()) / 9  # a wider signal underneath
+    pedestal = canvas.pedestal(box)
     if level > 3.5 * pedestal:
         threshold = max(threshold, 2 * pedestal)
-    hidden = canvas.spurs | canvas.taken[box.rows][:: box.length // 4 + 1].any(0)
+    hidden = canvas.spurs | canvas.taken[box.rows][box.length // 8 :: box.length // 4 + 1].all(0)
     low, high = run_at(peak, *runs(spectrum > threshold, box.width // 12, ~hidden))
     return box.with_bins(min(low, joined.low), max(high, joined.high)) if joined else box.with_bins(low, high)
 
@@ -158,7 +109,7 @@ def _fit_rows(canvas: Canvas, box: Box, anchor: int, pause: float) -> tuple[Box,
 
 
 def _silence(on: np.ndarray, hidden: np.ndarray) -> int:
-    return np.count_nonzero(~hidden[: on.argmax() if on.any() else None])
+    return int(np.count_nonzero(~hidden[: on.argmax() if on.any() else None]))
 
 
 def _presence(canvas: Canvas, view: Box, level: float, threshold: float, blur: int) -> tuple[np.ndarray, np.ndarray]:
@@ -184,7 +135,6 @@ def _with_skirts(canvas: Canvas, box: Box, blur: int) -> Box:
     """A box with its skirts, as far as they keep falling."""
     spectrum = canvas.spectrum(box.start, box.stop)
     faint = max(spectrum[box.bins].max() / 2000, noise_peak(looks(box.length, 1), 2) - 0.9)
-
     stride = 3 + box.width // 4
 
     def skirt(outward: np.ndarray) -> int:

@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.profiles import best_stretch, looks, noise_peak, run_at, runs, typical
+from uavlit.monitor.finding.profiles import best_stretch, flutter, looks, noise_peak, run_at, runs, typical
+from uavlit.monitor.finding.region import BARE_CYCLES, Region
 from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom, is_clipped
 
 MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
-BARE_PULSE = 12  # the largest time-bandwidth product of a pulse that carries no data of its own
 FEWEST_ROWS = 6  # in which a sweep shows as one
 STEADY = 0.03  # flutter
 COMPARED_CELLS = 640
-WIDEST_TONE = 40  # bins
+WIDEST_LINE, WIDEST_TONE = 4, 40  # bins
 
 
-def widened(canvas: Canvas, box: Box, zoom: Zoom, band: Band, blur: int) -> Box | None:
+def widened(canvas: Canvas, region: Region) -> Box | None:
     """A box with more of the packet in it, if there is more."""
+    box, band = region.box, region.band
     if band.power < (2 if box.length > FEWEST_ROWS else 4) * band.noise:
         return None
-    is_bare = box.length <= FEWEST_ROWS or band.core * box.length * ROW < BARE_PULSE or _is_ridge(canvas, box)
-    if is_bare and (wider := _successor(canvas, box, blur)):
+    is_bare = box.length <= FEWEST_ROWS or region.cycles < BARE_CYCLES or _is_ridge(canvas, box)
+    if is_bare and (wider := _successor(canvas, box, region.blur)):
         return wider
     if box.width > WIDEST_TONE and not is_bare:
         return None
@@ -31,15 +31,12 @@ def widened(canvas: Canvas, box: Box, zoom: Zoom, band: Band, blur: int) -> Box 
     rest[box.padded(0, 1).bins] = 0
     if np.maximum(rest, 0).sum() < own / 60:
         return None
-    most = np.inf  # the share of the time that a band is silent shows in its flutter, and bounds the other bands' power
-    if box.width > 4 and box.length > 8:
-        inner = zoom.part(int(2 * ROW / zoom.step), -int(2 * ROW / zoom.step))
-        flutter, _, error = _flutter(canvas, inner)
-        if flutter < STEADY:
-            return None
-        most = 3 * (flutter + error) * own
+    if box.width > WIDEST_LINE and region.flutter < STEADY:
+        return None
+    # The share of the time that a band is silent shows in its flutter, and bounds the power of the others.
+    most = 3.5 * region.flutter * own if box.width > WIDEST_LINE else np.inf
     rest = np.where((rest > 0) & (_around(canvas, box) < whole / 2), whole, 0)
-    return _partner(canvas, box, rest.copy(), most) or _completed(canvas, box, zoom, rest, min(most, 8 * own))
+    return _partner(canvas, box, rest.copy(), most) or _completed(canvas, box, region.zoom, rest, min(most, 8 * own))
 
 
 def _around(canvas: Canvas, box: Box) -> np.ndarray:
@@ -108,22 +105,11 @@ def _completed(canvas: Canvas, box: Box, zoom: Zoom, rest: np.ndarray, most: flo
     samples = canvas.spectrogram.samples[stretch.start * ROW : stretch.stop * ROW]
     if canvas.taken[stretch.rows, wide.bins].any() or is_clipped(samples):  # clipping steadies any sum
         return None
-    narrow, part, _ = _flutter(canvas, canvas.zoom(stretch))
-    broad, power, error = _flutter(canvas, canvas.zoom(stretch.with_bins(wide.low, wide.high).padded(0, 2)))
-    share = min(part / power, 1)
-    independent = narrow * share**2 + 2 * share * (1 - share)
-    return wide if broad + 3 * error < min(0.45 * independent, 0.2) else None
-
-
-def _flutter(canvas: Canvas, zoom: Zoom) -> tuple[float, float, float]:
-    """The variance of a signal's power over its mean squared, without the noise's part; that mean; and the error."""
-    noise = zoom.share_of(canvas.floor.steady)
-    power = zoom.power * (1 / noise)
-    mean = float(power.sum()) / len(power)
-    snr = max(mean - 1, 0.1)
-    of_noise = (2 * snr + 1) / snr**2
-    flutter = (float(power @ power) / len(power) - mean**2) / snr**2 - of_noise
-    return flutter, snr * noise, of_noise * (0.05 + 2 / len(power) ** 0.5)
+    zooms = canvas.zoom(stretch), canvas.zoom(stretch.with_bins(wide.low, wide.high).padded(0, 2))
+    narrow, broad = (flutter(zoom.power, zoom.share_of(canvas.floor.steady)) for zoom in zooms)
+    share = min(narrow.power / broad.power, 1)
+    independent = narrow.value * share**2 + 2 * share * (1 - share)
+    return wide if broad.value + 3 * broad.error < min(0.45 * independent, 0.2) else None
 
 
 def _strongest_lobe(spectrum: np.ndarray, box: Box) -> Box:

@@ -4,14 +4,13 @@ import numpy as np
 
 from uavlit.monitor.finding.artefacts import CLIPPING_RATIO
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.growing import Region, zoom_in
-from uavlit.monitor.finding.joining import BARE_PULSE, WIDEST_TONE
-from uavlit.monitor.finding.spectrogram import ROW, Box
+from uavlit.monitor.finding.joining import WIDEST_TONE
+from uavlit.monitor.finding.region import BARE_CYCLES, PACKET_CYCLES, Region, zoom_in
+from uavlit.monitor.finding.spectrogram import Box
 
 SAME_POWER = 6  # the tones of one transmitter are within this factor, once a path and a filter have tilted them
 SAME_LEVEL = 8  # powers, or their densities, within this factor may be one transmitter's
 FADED = 60  # and so may powers within this factor, in the same band
-PACKET_CYCLES = 100  # of time × bandwidth: more than a preamble's line has
 
 
 class Regions:
@@ -30,7 +29,7 @@ class Regions:
             self._reaches = np.delete(self._reaches, parts, 0)
             region = self._merged(region, [self.kept.pop(index) for index in reversed(parts)])
         self.kept.append(region)
-        self._reaches = np.vstack([self._reaches, region.extent.padded(int(region.band.pause / ROW), 0)[:2]])
+        self._reaches = np.vstack([self._reaches, region.extent.padded(int(region.pause_rows), 0)[:2]])
         return region.extent
 
     def _near(self, region: Region) -> list[int]:
@@ -57,7 +56,9 @@ def belong_together(earlier: Region, later: Region) -> bool:
         return False
     first, second, slack = earlier.box, later.box, _slack(earlier, later)
     if _during(first, second, slack) and first.low >= second.low - 2 and first.high <= second.high + 2:
-        shared_ends = sum(apart <= 1 + later.blur for apart in (first.start - second.start, second.stop - first.stop))
+        shared_ends = sum(
+            abs(ours - theirs) <= 1 + later.blur for ours, theirs in zip(first[:2], second[:2], strict=True)
+        )
         is_packet = 6 * first.width < second.width and earlier.cycles > PACKET_CYCLES
         if (shared_ends > is_packet and power < CLIPPING_RATIO) or 2 * first.width > second.width:
             return True
@@ -67,7 +68,7 @@ def belong_together(earlier: Region, later: Region) -> bool:
         return power * second.width / first.width < (SAME_LEVEL if 6 * first.width > second.width else 3)
     shared_bins = min(first.high, second.high) - max(first.low, second.low)
     if _during(second, first, slack):
-        is_sideband = second.width < 2 * earlier.extent.width or earlier.cycles < BARE_PULSE < second.length
+        is_sideband = second.width < 2 * earlier.extent.width or earlier.cycles < BARE_CYCLES < second.length
         return (power > SAME_LEVEL and is_sideband) or shared_bins > second.width / 4
     return shared_bins > max(first.width, second.width) / (3 if power < SAME_LEVEL else 1.5)
 
@@ -82,7 +83,7 @@ def _take_over(earlier: Region, later: Region, touch: bool) -> bool:
         interleave = 2 * shared_rows > short.box.length and max(short.box.width, long.box.width) < WIDEST_TONE
         ends_apart = min(abs(short.box.start - long.box.start), abs(short.box.stop - long.box.stop))
         is_squeezed = later.hidden.any() and ends_apart > 2  # a receiver that clips trades one signal for another too
-        if is_squeezed or not (interleave or short.cycles < BARE_PULSE):
+        if is_squeezed or not (interleave or short.cycles < BARE_CYCLES):
             return False
     hull, near = short.box.hull(long.box), short.box.padded(short.box.length + 4, 0)
     start, stop = max(near.start, hull.start), min(near.stop, hull.stop)
@@ -115,7 +116,7 @@ def _touch(earlier: Region, later: Region) -> bool:
     first, second = earlier.extent, later.box
     if max(first.low, second.low) - min(first.high, second.high) > 1:
         return False
-    pause = min(earlier.band.pause / ROW, later.band.pause / ROW, 4 * min(first.length, second.length))
+    pause = min(earlier.pause_rows, later.pause_rows, 4 * min(first.length, second.length))
     return max(first.start, second.start) - min(first.stop, second.stop) <= int(pause)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from uavlit.monitor.finding.bands import Band, measure_band
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.growing import Region
 from uavlit.monitor.finding.profiles import pool, runs, smooth, typical
+from uavlit.monitor.finding.region import Region
 from uavlit.monitor.finding.spectrogram import ROW, Zoom, row_sample
 
 TILE_CYCLES = 10  # of time × bandwidth

@@ -1,6 +1,7 @@
 """Small tools for profiles of power along time or frequency."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -75,6 +76,22 @@ def typical(excess: np.ndarray) -> float:
     """The level at which most of a profile's energy lies, however much of the profile is empty."""
     excess = np.maximum(excess, 0, dtype=np.float64)
     return float(excess @ excess / max(excess.sum(), 1e-300))
+
+
+class Flutter(NamedTuple):
+    value: float
+    error: float
+    power: float
+
+
+def flutter(power: np.ndarray, noise: float) -> Flutter:
+    """The variance of a signal's power over its mean squared, without the noise's part: 0 for FM and 1 for OFDM."""
+    power = power * (1 / noise)
+    mean = float(power.sum()) / len(power)
+    snr = max(mean - 1, 0.1)
+    of_noise = (2 * snr + 1) / snr**2
+    value = (float(power @ power) / len(power) - mean**2) / snr**2 - of_noise
+    return Flutter(value, of_noise * (0.05 + 2 / len(power) ** 0.5), snr * noise)
 
 
 def pool(cells: np.ndarray, rows: int, bins: int = 1) -> np.ndarray:

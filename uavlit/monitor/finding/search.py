@@ -9,11 +9,12 @@ from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.cells import cells
 from uavlit.monitor.finding.floor import estimate_floor
 from uavlit.monitor.finding.gathering import gathered
-from uavlit.monitor.finding.growing import Region, grow
+from uavlit.monitor.finding.growing import grow
 from uavlit.monitor.finding.merging import Regions
 from uavlit.monitor.finding.naming import Named
 from uavlit.monitor.finding.packets import Find, packets, whole
 from uavlit.monitor.finding.profiles import looks, noise_peak
+from uavlit.monitor.finding.region import Region
 from uavlit.monitor.finding.seeds import seeds
 from uavlit.monitor.finding.spectrogram import ROW, Spectrogram
 from uavlit.monitor.finding.steady import plateau, without_steady_signals

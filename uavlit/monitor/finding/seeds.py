@@ -30,7 +30,7 @@ def _seeds(canvas: Canvas, tiles: np.ndarray, rows: int, bins: int) -> Iterator[
     if not len(tiles):
         return
     threshold = max(noise_peak(looks(rows, bins), SIGMAS) * (FLOOR_WOBBLE + canvas.floor.error), _unrest(tiles))
-    busy = (tiles > threshold).any(1).nonzero()[0]
+    busy = np.flatnonzero((tiles > threshold).any(1))
     tiles = tiles[busy]
     open_tiles = tiles * (tiles > threshold)
     peaks, cleared = open_tiles.max(1), 0

@@ -155,7 +155,7 @@ def _constant(stretches: np.ndarray) -> np.ndarray:
 def is_clipped(samples: np.ndarray) -> bool:
     """Whether many values sit on a rail, at whatever gain."""
     values = samples[:: len(samples) // 4096 | 1].copy().view(np.float32)
-    return np.count_nonzero((values == values.max()) | (values == values.min())) > 8 + 0.01 * len(values)
+    return int(np.count_nonzero((values == values.max()) | (values == values.min()))) > 8 + 0.01 * len(values)
 
 
 def dc_offset(samples: np.ndarray) -> complex:
