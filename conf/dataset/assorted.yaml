@@ -5,7 +5,7 @@ defaults:
 
 _target_: uavlit.data.assorted.AssortedData
 link_share: 0.15
-train_size: 1000000
-val_size: 10000
-batch_size: 2048
+train_size: 200000
+val_size: 4000
+batch_size: 512
 fixed: true # a record's floors take far longer to work out than to learn from

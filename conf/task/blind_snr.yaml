@@ -1,5 +1,5 @@
 # @package _global_
-# Makes the shipped model `snr`. The defaults are sized for a GPU.
+# Makes the shipped model `snr`.
 defaults:
   - override /dataset: assorted
   - override /studies: snr
@@ -10,9 +10,9 @@ task:
   weight_decay: 0.15
   model:
     _target_: uavlit.models.snr.blind.BlindSnr
-    width: 192
+    width: 128
     depth: 2
 
 trainer:
-  max_epochs: 40
+  max_epochs: 25
   check_val_every_n_epoch: ${trainer.max_epochs}
