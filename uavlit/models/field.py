@@ -55,19 +55,24 @@ class FieldNet(Part):
         self.features = (4 + 2 * 6 + 2 * 8 + 4 + 12) * width
 
     def forward(self, seen: Views) -> Tensor:
-        track, fine, coarse, spectra = (view[:, :, None] for view in seen)
+        track, fine, coarse, spectra = (view[:, :, None].contiguous(memory_format=torch.channels_last) for view in seen)
         quick = self.fine(self.symbols(self.stem(track)), fine)
         slow = self.coarse(quick, coarse)
         whole, lines = self.whole(slow), self.spectra(spectra)
         means = [_mean(features, seen.track[:, -1]) for features in (quick, slow, whole)]
-        peaks = [features.amax((2, 3)) for features in (slow, whole, lines)]
+        peaks = [_steps(features).max(1).values for features in (slow, whole, lines)]
         return torch.cat([*means, *peaks, self.places(lines).flatten(1)], 1)
+
+
+def _steps(features: Tensor) -> Tensor:
+    """As `[batch, steps, channels]`, by a way that keeps the gradient channels-last."""
+    return features.permute(0, 2, 3, 1).flatten(1, 2)
 
 
 def _mean(features: Tensor, filled: Tensor) -> Tensor:
     """The mean of `features[batch, channels, 1, steps]` over the steps where `filled[batch, samples]` is 1."""
     weights = filled.unflatten(1, (features.shape[3], -1)).sum(2) / filled.sum(1, keepdim=True)
-    return (features[:, :, 0] @ weights[..., None].to(features.dtype))[..., 0]
+    return (weights[:, None].to(features.dtype) @ _steps(features))[:, 0]
 
 
 class FieldModel(Part, Classifying):

@@ -15,7 +15,7 @@ _WARMUP_SHARE = 0.05
 
 
 class Task(LightningModule):
-    """Trains `model` with AdamW. A subclass has a `training_step`, and logs `val/score`, where higher is better."""
+    """Trains `model`, by default with AdamW. A subclass has a `training_step`, and logs `val/score`; higher is better."""
 
     task: ClassVar[str]
     about: dict[str, Any] | None = None  # how to rebuild the model, which makes a checkpoint self-contained
@@ -35,14 +35,17 @@ class Task(LightningModule):
         checkpoint["uavlit"] = self.about
         checkpoint["validation_score"] = float(self.trainer.callback_metrics.get("val/score", math.nan))
 
+    def make_optimizer(self, groups: Any) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(
+            groups, self.learning_rate, betas=(0.9, 0.98), weight_decay=self.weight_decay, foreach=True
+        )
+
     def configure_optimizers(self) -> OptimizerLRScheduler:
         groups = [
             {"params": [weight for weight in self.parameters() if weight.ndim > 1]},
             {"params": [weight for weight in self.parameters() if weight.ndim <= 1], "weight_decay": 0.0},
         ]
-        optimizer = torch.optim.AdamW(
-            groups, self.learning_rate, betas=(0.9, 0.98), weight_decay=self.weight_decay, foreach=True
-        )
+        optimizer = self.make_optimizer(groups)
         steps = self.trainer.estimated_stepping_batches
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _warm_up_then_decay(step, steps))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
