@@ -33,5 +33,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from uavlit.cli.scanning.session import scan_files
 
-    atexit.register(gc.freeze)  # collecting torch's objects on the way out takes a fifth of a small scan's time
+    atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes a sixth of a small scan's time
     return scan_files(arguments)

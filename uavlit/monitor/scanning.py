@@ -63,7 +63,7 @@ def receiver_of(recording: Recording, name: str | None = None) -> Receiver:
 def scanning_model(model: Any) -> Any:
     """`model`, loaded if it is a name or a path, and refused unless it can scan."""
     if isinstance(model, str | os.PathLike):
-        from uavlit.loading import load  # torch is imported only once the recording has opened
+        from uavlit.loading import load  # a runtime is imported only once the recording has opened
 
         model = load(model)
     if not hasattr(model, "classify") and not hasattr(model, "detect"):

@@ -32,7 +32,7 @@ def scan_files(arguments: argparse.Namespace) -> int:
     _warn_of_missing_prefixes(arguments)
     grouping = partial(find_links, table=arguments.links)
     grouping([])  # a faulty table is refused before any scanning
-    model = cache(partial(scanning_model, arguments.model))  # a file's error does not wait for torch
+    model = cache(partial(scanning_model, arguments.model))  # a file's error does not wait for the model
     whole: list[bool] = []
     companions: set[Path] = set()  # a shell's * lists a sidecar, and both files of a SigMF pair
     with suppress(_NothingScannedError), ExitStack() as stack:
