@@ -15,7 +15,7 @@ _WARMUP_SHARE = 0.05
 
 
 class Task(LightningModule):
-    """Trains `model`, by default with AdamW. A subclass has a `training_step`, and logs `val/score`; higher is better."""
+    """Trains `model`, by default with AdamW. A subclass has a `training_step`, and logs a `val/score` to raise."""
 
     task: ClassVar[str]
     about: dict[str, Any] | None = None  # how to rebuild the model, which makes a checkpoint self-contained
