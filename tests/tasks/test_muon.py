@@ -21,7 +21,8 @@ def test_a_convolution_and_its_bias_are_fitted():
     torch.manual_seed(0)
     true, fitted = (torch.nn.Conv2d(2, 8, (1, 3)).to(memory_format=torch.channels_last) for _ in range(2))
     optimizer, inputs = Muon(fitted.parameters(), 0.02, 0.0), torch.randn(16, 2, 1, 20)
-    for _ in range(150):
+    for left in range(200, 0, -1):
+        optimizer.param_groups[0]["lr"] = 2e-4 * left
         optimizer.zero_grad()
         optimizer.step(lambda: (fitted(inputs) - true(inputs).detach()).square().mean().backward())
     assert all(torch.allclose(*pair, atol=0.05) for pair in zip(true.parameters(), fitted.parameters(), strict=True))

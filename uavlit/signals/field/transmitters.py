@@ -102,7 +102,7 @@ def _packet(
     rows = Rows(torch.tensor([[bandwidth]]), bandwidth, torch.tensor([[float(length)]]), size, draws)
     wave = (_plain(transmitter, rows) if transmitter.symbol_rate_hz else family.make(rows))[0, :length]
     first, last = 0, len(wave)
-    if transmitter.label == "ASK":  # it may begin or end with a gap
+    if transmitter.label in ("ASK", "OFDM"):  # it may begin or end with a gap or with empty symbols
         envelope = instant_power(wave)
         on = (envelope >= 0.01 * envelope.max()).nonzero()
         first, last = int(on[0]), int(on[-1]) + 1
