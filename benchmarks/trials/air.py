@@ -106,11 +106,11 @@ class Air:
         sequence_hz = random.permutation(link.channels_mhz)[: link.used] * 1e6 * (1 + random.uniform(-2e-5, 2e-5))
         centers_hz = np.resize(sequence_hz.repeat(link.per_hop), len(starts_s))
         length_s = random.uniform(*np.broadcast_to(link.length_ms, 2)) / 1e3
-        return self._send(link.waveform, link.width_hz, snr_db, starts_s, length_s, centers_hz)
+        return self.send(link.waveform, link.width_hz, snr_db, starts_s, length_s, centers_hz)
 
     def wifi(self, center_hz: float, snr_db: float) -> None:
         """Beacons, and frames of 60 µs to 2 ms with their acknowledgements, on the air 2% to 20% of the time."""
-        random, send = self.random, partial(self._send, partial(ofdm, carriers=52, spacing_hz=312.5e3, prefix=0.25))
+        random, send = self.random, partial(self.send, partial(ofdm, carriers=52, spacing_hz=312.5e3, prefix=0.25))
         lengths_s = np.exp(random.uniform(np.log(60e-6), np.log(2e-3), int(600 * self.seconds) + 2))
         gaps_s = random.exponential(lengths_s.mean() * (1 / random.uniform(0.02, 0.2) - 1), len(lengths_s))
         ends_s = np.cumsum(lengths_s + gaps_s + 1e-4)
@@ -127,18 +127,18 @@ class Air:
             np.cumsum(slots + 2 * random.poisson(random.uniform(0, 5), count)) - slots + random.random()
         ) * 625e-6
         classic, low_energy = (partial(gfsk, baud=1e6, deviation_hz=deviation_hz) for deviation_hz in (160e3, 250e3))
-        self._send(classic, 1e6, snr_db, starts_s, slots * 625e-6 - 259e-6, 1e6 * random.integers(2402, 2481, count))
+        self.send(classic, 1e6, snr_db, starts_s, slots * 625e-6 - 259e-6, 1e6 * random.integers(2402, 2481, count))
         length_ms = random.uniform(0.08, 2.1)
         timing = length_ms, 1.25 * random.integers(6, 40), 2, 2404.0 + 2 * np.arange(37), None, (0, length_ms + 0.15)
         self.hopper(Hopper("Bluetooth", low_energy, 1.1e6, *timing), snr_db)
         events_s = np.cumsum(random.uniform(0.02, 0.03, int(50 * self.seconds) + 1))
         for turn, channel_hz in enumerate((2402e6, 2426e6, 2480e6)):
-            self._send(low_energy, 1.1e6, snr_db, events_s + 7e-4 * turn, 376e-6, channel_hz)
+            self.send(low_energy, 1.1e6, snr_db, events_s + 7e-4 * turn, 376e-6, channel_hz)
 
     def zigbee(self, center_hz: float, snr_db: float) -> None:
         starts_s = np.cumsum(5e-3 + self.random.exponential(0.03, int(50 * self.seconds) + 1))
         lengths_s = 32e-6 * self.random.integers(11, 134, len(starts_s))
-        self._send(partial(gfsk, baud=2e6, deviation_hz=5e5, bt=4), 2.4e6, snr_db, starts_s, lengths_s, center_hz)
+        self.send(partial(gfsk, baud=2e6, deviation_hz=5e5, bt=4), 2.4e6, snr_db, starts_s, lengths_s, center_hz)
 
     def recorded(self) -> np.ndarray:
         """The samples with a DC offset, as the I and Q of an 8-bit receiver."""
@@ -146,7 +146,7 @@ class Air:
         values *= 127 / max(values.max(), -values.min(), 8)
         return np.rint(values, out=values).astype(np.int8)
 
-    def _send(self, waveform: Waveform, width_hz: float, snr_db: float, *schedule: np.ndarray | float) -> np.ndarray:
+    def send(self, waveform: Waveform, width_hz: float, snr_db: float, *schedule: np.ndarray | float) -> np.ndarray:
         """`schedule` is starts, lengths and centres. What lies outside the receiver's band is filtered off."""
         rate_hz, boxes = self.rate_hz, []
         for start_s, length_s, center_hz in np.broadcast(*schedule):

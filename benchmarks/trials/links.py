@@ -96,8 +96,8 @@ def report(captured: list[Capture]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--each", type=int, default=8, help="captures of each of the 14 links")
-    parser.add_argument("--empty", type=int, default=200, help="captures with no drone")
+    parser.add_argument("--each", type=int, default=6, help="captures of each of the 14 links")
+    parser.add_argument("--empty", type=int, default=150, help="captures with no drone")
     parser.add_argument("--seed", type=int, default=0)
     with one_core():
         report(list(captures(**vars(parser.parse_args()))))

@@ -172,6 +172,15 @@ def test_a_pair_that_is_heard_as_one_burst_is_still_named(air, specs):
     assert (link.name, link.hop_period_s) == ("Futaba S-FHSS", pytest.approx(6.8e-3, rel=1e-3))
 
 
+def test_packets_that_were_cut_or_joined_to_other_signals_stay_in_their_link(air, specs):
+    packets = air(11, missed=0.5, jitter_s=2e-6).hopper(specs["FlySky AFHDS2A"])
+    for index in range(0, len(packets), 9):
+        packet, duration_s = packets[index], packets[index].duration_s * (0.4, 2.5)[index % 2]
+        start_s = packet.start_s if index % 4 < 2 else packet.end_s - duration_s
+        packets[index] = replace(packet, start_s=start_s, duration_s=duration_s)
+    assert holder(find_links(packets), packets[::9])[1] > 0.8
+
+
 def test_a_few_strays_between_its_frames_do_not_halve_a_links_period(air, specs):
     for seed in range(6):
         packets = air(seed, (2410, 2430), seconds=1.6).hopper(specs["Spektrum DSMX 22 ms"])

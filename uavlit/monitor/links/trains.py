@@ -125,12 +125,13 @@ def _claims(bursts: Bursts, train: Train) -> tuple[np.ndarray, np.ndarray, np.nd
     margin_s = min(10 * (own_s[-1] - own_s[0]) / len(own), own_s[-1] - own_s[0])
     low, high = bursts.start_s.searchsorted([own_s[0] - margin_s, own_s[-1] + margin_s])
     widths, lengths = bursts.bandwidth_hz[low:high] / bandwidth_hz, bursts.duration_s[low:high] / duration_s
-    near = low + np.flatnonzero((widths > 0.15) & (widths < 6) & (lengths > 0.2) & (lengths < 2))
+    near = low + np.flatnonzero((widths > 0.15) & (widths < 6) & (lengths > 0.2) & (lengths < 4))
     since_s = bursts.start_s[near] - np.interp(bursts.start_s[near], own_s, smooth_s)
-    slots = train.rhythm.nearest_slot((since_s + (bursts.duration_s[near] - duration_s) / 2) / period_s)
-    late_s = since_s - train.rhythm.periods(slots) * period_s
-    # A packet whose start was lost under another signal still ends on time.
-    miss = np.minimum(abs(late_s), abs(late_s + bursts.duration_s[near] - duration_s) + jitter_s) / jitter_s
+    # A packet that was cut short, or joined to another signal, still starts or ends on time.
+    either_s = np.stack([since_s, since_s + bursts.duration_s[near] - duration_s])
+    slots = train.rhythm.nearest_slot(either_s / period_s)
+    miss = abs(either_s - train.rhythm.periods(slots) * period_s) / jitter_s + np.array([[0], [1]])
+    slots, miss = np.where(miss[0] <= miss[1], *slots), miss.min(0)
     near, slots, miss = near[miss < 5], slots[miss < 5], miss[miss < 5]
 
     misfit, cost = miss**2 / 4, np.log(jitter_s * (periods[-1] - periods[0]) / len(own))
