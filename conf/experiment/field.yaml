@@ -6,6 +6,6 @@ defaults:
 dataset:
   train_size: 102400
 trainer:
-  max_epochs: 10
+  max_epochs: 8
   precision: bf16-mixed
   log_every_n_steps: 100

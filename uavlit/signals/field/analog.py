@@ -35,7 +35,7 @@ def audio(rows: Rows, highest: Tensor, tones: float, pauses: float = 1.0) -> Ten
     message = filtered(source, torch.where(speech, formants, music) * band)
     depth = pauses * torch.where(speech | rows.chance(0.3), rows.log_uniform(1, 12), rows.uniform(0, 1))
     message *= torch.sigmoid((loudness + rows.uniform(-0.7, 0.7)) * depth)
-    keyed = rows.chance(0.4) * (rows.wander(highest * rows.log_uniform(0.01, 0.5)) > 0)
+    keyed = rows.chance(0.3) * (rows.wander(highest * rows.log_uniform(0.01, 0.5)) > 0)
     whistle = frequency_modulate(highest * rows.uniform(0.2, 0.55) * (1 + 0.8 * keyed))
     whistle += phasor(rows.time * (highest * rows.uniform(0.1, 1))) * (rows.chance(0.5) * rows.uniform(0.3, 1))
     return torch.where(rows.chance(tones), whistle, unit_power(message))

@@ -49,10 +49,10 @@ def examples(count: int, draws: Draws) -> Examples:
     windowed = (length == RECORD_SAMPLES) & rows.chance(0.75)
     gate = _gate(rows, least, windowed, repeats=label != FIELD_LABELS.index("TONE"))
     wave = _out_of_step(rows, wave, windowed).mul_(faults.unsteady(rows, drift, offset)).mul_(gate)
-    spectrum = torch.fft.fft(wave, norm="ortho").mul_(faults.multipath(rows, deepest=1.5))
+    spectrum = torch.fft.fft(wave, norm="ortho").mul_(faults.multipath(rows, deepest=1.0))
     spectrum *= (mean_power(spectrum)[:, None] * RECORD_SAMPLES / length + 1e-12).rsqrt()
 
-    snr_db = torch.where(rows.chance(0.15), rows.uniform(-5, 6), rows.uniform(3, 14) * rows.uniform(1, 3.5))
+    snr_db = torch.where(rows.chance(0.1), rows.uniform(-5, 6), rows.uniform(3, 14) * rows.uniform(1, 3.5))
     spectrum += _neighbours(rows, spectrum, label)
     spectrum.addcmul_(rows.noise(), amplitude(-snr_db) / math.sqrt(BOX_WIDTH))
     heard = _converted(rows, torch.fft.ifft(spectrum, norm="ortho"), offset, overdrive_db.minimum(snr_db - 6))
@@ -117,7 +117,7 @@ def _gate(rows: Rows, least: Tensor, windowed: Tensor, repeats: Tensor) -> Tenso
 
 def _neighbours(rows: Rows, spectrum: Tensor, label: Tensor) -> Tensor:
     """Another row's signal: in the next channel, or weak in this one, or one of the same label that collides."""
-    twin = rows.chance(0.12) & (label == label.roll(1, 0))
+    twin = rows.chance(0.08) & (label == label.roll(1, 0))
     before = torch.arange(len(rows), device=spectrum.device).roll(1)
     other, beside = torch.where(twin[:, 0], before, rows.draws.permutation(len(rows))), rows.chance(0.7)
     center = beside * rows.sign() * (BOX_WIDTH / 2 + rows.bandwidth[other] / 2 + rows.uniform(0, 0.2))
@@ -131,7 +131,7 @@ def _neighbours(rows: Rows, spectrum: Tensor, label: Tensor) -> Tensor:
 
 def _converted(rows: Rows, signal: Tensor, offset: Tensor, overdrive_db: Tensor) -> Tensor:
     """Through a receiver that may clip. Where its own 0 Hz is in view, so are its spike and its image."""
-    near = rows.chance(0.4)
+    near = rows.chance(0.45)
     zero = torch.where(near, offset + rows.sign() * rows.log_uniform(0.001, 0.4), rows.uniform(-0.5, 0.5))
     oscillator = phasor(rows.time * zero)
     signal = faults.with_image(signal * oscillator.conj_physical(), torch.where(near, rows.uniform(14, 50), 200))
@@ -139,7 +139,7 @@ def _converted(rows: Rows, signal: Tensor, offset: Tensor, overdrive_db: Tensor)
     clicks = rows.noise(CLICKS) * rows.chance(rows.chance(0.12) * rows.length / rows.samples, CLICKS)
     when = ((ramp(CLICKS, zero) + rows.uniform(0, 0.99, CLICKS)) * (rows.length / CLICKS).floor()).long()
     signal.scatter_(1, when, signal.gather(1, when) + clicks * rows.log_uniform(0.5, 8))
-    full_scale = torch.where(rows.chance(0.35), amplitude(-rows.uniform(-6, overdrive_db)), 1e3)
+    full_scale = torch.where(rows.chance(0.4), amplitude(-rows.uniform(-6, overdrive_db)), 1e3)
     square = near | rows.chance(0.3)  # otherwise the harmonics fall out of view, and the envelope alone is limited
     signal = faults.clipped(signal, torch.where(square, full_scale, 1e3))
     excess = instant_power(signal).div_(full_scale.square() * (1 + square))
@@ -153,7 +153,7 @@ def _passband(rows: Rows, signal: Tensor) -> Tensor:
     frequency = frequencies(signal)
     beyond = (frequency - edges[:, 1:]).maximum(-frequency - edges[:, :1])
     softness, tilt = rows.log_uniform(0.001, 0.05), rows.uniform(-1, 1) * rows.log_uniform(0.2, 3)
-    droop = rows.chance(0.2) * rows.uniform(0, 20)  # up to 11 dB at the box's edges
+    droop = rows.chance(0.3) * rows.uniform(0, 30)  # up to 16 dB at the box's edges
     return beyond.div_(-softness).clamp_(-30, 30).sigmoid_().mul_((frequency * (tilt - droop * frequency)).exp_())
 
 

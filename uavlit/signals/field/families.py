@@ -28,15 +28,15 @@ class Family(NamedTuple):
 
 
 FAMILIES = (
-    Family("ASK", keyed.on_off, 18, 28, fill=(0.01, 3), rectangular=True),
-    Family("ASK", partial(keyed.on_off, fewest_symbols=7), 3, 200, fill=(0.002, 1), packet=False),
+    Family("ASK", keyed.on_off, 17, 28, fill=(0.01, 3), rectangular=True),
+    Family("ASK", partial(keyed.on_off, fewest_symbols=7), 6, 200, fill=(0.002, 1), packet=False),
     Family("ASK", keyed.amplitude_keyed, 2, 32, fill=(0.03, 2), rectangular=True),
     Family("FSK", keyed.narrow_shift, 16, 32, fill=(0.12, 1.6)),
-    Family("FSK", keyed.wide_shift, 14, 40, fill=(0.12, 1.2)),
+    Family("FSK", keyed.wide_shift, 14, 40, fill=(0.12, 1.5)),
     Family("QAM", keyed.shaped_phase, 7, 64),
     Family("QAM", keyed.keyed_phase, 2, 64, fill=(0.08, 2), rectangular=True),
     Family("OFDM", partial(wideband.ofdm, carriers=24), 1, 200),
-    Family("OFDM", partial(wideband.ofdm, carriers=52), 6, 250),
+    Family("OFDM", partial(wideband.ofdm, carriers=52), 8, 250),
     Family("OFDM", partial(wideband.ofdm, carriers=72), 3, 200),
     Family("OFDM", partial(wideband.ofdm, carriers=240), 3, 300),
     Family("OFDM", partial(wideband.ofdm, carriers=600), 5, 1200),

@@ -91,7 +91,9 @@ def narrow_shift(rows: Rows) -> Tensor:
     count = rows.count(1.15)
     order = 2 + 2 * four
     spread = rows.chance(0.35) & (index == 0.5)
-    levels = torch.where(spread, zigbee_shifts(rows, count), rows.symbols(order, count) * 2 / (order - 1) - 1)
+    levels = rows.symbols(order, count) * 2 / (order - 1) - 1
+    manchester = torch.stack([levels, -levels], 2).flatten(1)[:, :count]
+    levels = torch.where(spread, zigbee_shifts(rows, count), torch.where(rows.chance(0.2) & ~four, manchester, levels))
     return _shift_keyed(
         rows,
         levels,
