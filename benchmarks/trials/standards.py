@@ -1,6 +1,6 @@
 """Recordings of common radio standards, made with NumPy from their public parameters.
 
-They share no code with the simulator that the scanner was trained and tuned on.
+They share no code with the simulator that the field model is trained on.
 """
 
 from collections.abc import Callable

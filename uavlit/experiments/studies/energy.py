@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from uavlit.results import Emission
 
-BINS = 256
+BINS = 512
 HOP = BINS // 2
 
 
@@ -15,7 +15,7 @@ def detect_energy(
     samples: np.ndarray,
     sample_rate_hz: float,
     smoothing: tuple[int, int] = (15, 5),
-    threshold_db: float = 4.0,
+    threshold_db: float = 3.0,
     bridged_frames: int = 31,
 ) -> list[Emission]:
     """Smooth the spectrogram, threshold it over the floor, bridge short gaps, and box 99% of each blob's energy."""

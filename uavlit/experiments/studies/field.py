@@ -10,8 +10,8 @@ from uavlit.data.recordings import RecordingsData
 from uavlit.experiments.studies.energy import detect_energy
 from uavlit.experiments.studies.naming import CLEAR_SNR_DB, NamingStudies
 from uavlit.metrics.emissions import EmissionScore
-from uavlit.models.field import FieldModel
-from uavlit.monitor.finding.scanner import Scanner
+from uavlit.models.classifying import Classifying
+from uavlit.monitor.finding.scanner import Scanner, scan_samples
 from uavlit.monitor.scanning import scan
 from uavlit.recordings.annotations import read_annotations
 from uavlit.recordings.opening import open_recording
@@ -39,7 +39,7 @@ class FieldStudies:
     """The naming study, then scans. Of simulated data, each 50 test scenes add 10 sensor packets of each kind and a
     second of an empty receiver."""
 
-    def __call__(self, model: FieldModel, data: FieldData | RecordingsData, report: Report) -> None:
+    def __call__(self, model: Classifying, data: FieldData | RecordingsData, report: Report) -> None:
         scores = _scan_scenes(model, data) if isinstance(data, FieldData) else _scan_recordings(model, data)
         clear = {name: score.between(CLEAR_SNR_DB) for name, score in scores.items()}
         ours = clear["uavlit"]
@@ -63,20 +63,15 @@ class FieldStudies:
         NamingStudies()(model, data, report)
 
 
-def scan_scene(model: FieldModel, scene: Scene) -> list[Emission]:
-    scanner = Scanner(scene.sample_rate_hz, model)
-    return scanner.push(scene.samples) + scanner.finish()
-
-
-def _scan_scenes(model: FieldModel, data: FieldData) -> dict[str, EmissionScore]:
+def _scan_scenes(model: Classifying, data: FieldData) -> dict[str, EmissionScore]:
     ours, plain = EmissionScore(), EmissionScore()
     for scene in data.test_scenes():
-        ours.update(scan_scene(model, scene), scene.emissions)
+        ours.update(scan_samples(scene.samples, scene.sample_rate_hz, model), scene.emissions)
         plain.update(detect_energy(scene.samples, scene.sample_rate_hz), scene.emissions)
     return {"uavlit": ours, "energy detector": plain}
 
 
-def _scan_recordings(model: FieldModel, data: RecordingsData) -> dict[str, EmissionScore]:
+def _scan_recordings(model: Classifying, data: RecordingsData) -> dict[str, EmissionScore]:
     """Whatever is found but not annotated counts as false."""
     score = EmissionScore()
     for path in data.paths["test"]:
@@ -86,11 +81,11 @@ def _scan_recordings(model: FieldModel, data: RecordingsData) -> dict[str, Emiss
     return {"uavlit": score}
 
 
-def whole_packets(model: FieldModel, kind: str, clipped: bool, count: int, seed: int) -> dict[str, object]:
+def whole_packets(model: Classifying, kind: str, clipped: bool, count: int, seed: int) -> dict[str, object]:
     """The share of lone packets that come out as one rightly labelled emission, and the other emissions for each."""
     whole = extra = 0
     for scene in _sensor_scenes(kind, clipped, count, seed):
-        (true,), found = scene.emissions, scan_scene(model, scene)
+        (true,), found = scene.emissions, scan_samples(scene.samples, scene.sample_rate_hz, model)
         whole += any(one.label == true.label and _covers(one, true) for one in found)
         extra += max(len(found) - 1, 0)
     return {"kind": kind, "clipped": clipped, "packets": count, "whole": whole / count, "extra": extra / count}
@@ -115,7 +110,7 @@ def _sensor_scenes(kind: str, clipped: bool, count: int, seed: int) -> Iterator[
         yield render([sender], round((duration_s + 0.2) * SENSOR_RATE_HZ), SENSOR_RATE_HZ, draws, receiver)
 
 
-def false_alarms(model: FieldModel, duration_s: float, seed: int) -> dict[str, float]:
+def false_alarms(model: Classifying, duration_s: float, seed: int) -> dict[str, float]:
     scanner, found = Scanner(EMPTY_RATE_HZ, model), 0
     for second in range(math.ceil(duration_s)):
         count = round(min(duration_s - second, 1) * EMPTY_RATE_HZ)

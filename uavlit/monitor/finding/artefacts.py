@@ -9,7 +9,7 @@ from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.packets import RECEIVERS_OWN, Find
 from uavlit.monitor.finding.spectrogram import BINS, ROW, Spectrogram, bin_at, is_clipped
-from uavlit.monitor.finding.steady import STRONGEST_SPUR
+from uavlit.monitor.finding.steady import MOST_LONE_LINES, STRONGEST_SPUR
 
 HARMONICS = (-3, 5, -7, 9)  # clipping I and Q apart makes these
 IMAGE_RATIO = 10**1.4  # how much weaker than its source each kind of copy is, at least
@@ -24,10 +24,23 @@ def doubts(find: Find, floor: Floor, spectrogram: Spectrogram) -> frozenset[str]
     bins = slice(bin_at(band.low), bin_at(band.high) + 1)
     steady = float((floor.steady[bins] - floor.noise[bins]).sum()) / BINS
     faint = band.power < STRONGEST_SPUR * float(floor.noise[bins].mean()) / BINS or band.power < 10 * band.noise
-    is_offset = max(-band.low, band.high) < 2 / BINS and band.power < 4 * abs(spectrogram.dc_offset) ** 2
-    if is_offset or (faint and (band.width > 0.25 or find.length < 4 * ROW or band.power < 4 * steady)):
+    is_stuck = not spectrogram.live[find.start // ROW : find.stop // ROW + 1].all()
+    is_offset = _is_on_centre(band) and (is_stuck or band.power < 4 * abs(spectrogram.dc_offset) ** 2)
+    is_gain = band.noise > 0.8 * floor.noise.mean()
+    if is_offset or (faint and (is_gain or find.length < 4 * ROW or band.power < 4 * steady)):
         return RECEIVERS_OWN
     return frozenset()
+
+
+def with_combs_doubted(finds: list[Find], sample_count: int) -> list[Find]:
+    """Several faint lines that never stop are spurs, even if hum or a display's refresh has modulated them."""
+    lines = {
+        find
+        for find in finds
+        if 2 * find.length > sample_count and find.band.width < 1 / BINS and find.band.snr_db < 20
+    }
+    doubts = RECEIVERS_OWN | {"ASK", "DSB", "SSB", "CHIRP"}
+    return [replace(find, doubts=doubts) if find in lines and len(lines) > MOST_LONE_LINES else find for find in finds]
 
 
 def without_copies(finds: list[Find], spectrogram: Spectrogram) -> list[Find]:
@@ -36,11 +49,23 @@ def without_copies(finds: list[Find], spectrogram: Spectrogram) -> list[Find]:
     starts, stops = np.array([(find.start, find.stop) for find in finds]).reshape(-1, 2).T
     kept = np.zeros(len(finds), bool)
     for index, find in enumerate(finds):
-        overlapping = [finds[source] for source in (kept & (starts < find.stop) & (find.start < stops)).nonzero()[0]]
-        # A strong signal squeezes the DC offset, which then looks like a signal of its own.
-        is_offset = max(-find.band.low, find.band.high) < 2 / BINS and find.band.power < abs(spectrogram.dc_offset) ** 2
-        kept[index] = not overlapping or not (is_offset or _is_made_of(find, overlapping, spectrogram.samples))
+        reach = 4 * ROW * _is_on_centre(find.band)
+        near = kept & (starts < find.stop + reach) & (find.start - reach < stops)
+        sources = [finds[source] for source in near.nonzero()[0]]
+        kept[index] = not sources or not (
+            _is_offset(find, sources[0], spectrogram) or _is_made_of(find, sources, spectrogram.samples)
+        )
     return list(compress(finds, kept))
+
+
+def _is_on_centre(band: Band) -> bool:
+    return max(-band.low, band.high) < 2 / BINS
+
+
+def _is_offset(find: Find, source: Find, spectrogram: Spectrogram) -> bool:
+    """A strong signal moves the DC offset, during and after it, which then looks like a signal of its own."""
+    most = max(abs(spectrogram.dc_offset) ** 2, source.band.power / FAR_RATIO)
+    return _is_on_centre(find.band) and find.band.power < most
 
 
 def _is_made_of(find: Find, sources: list[Find], samples: np.ndarray) -> bool:
@@ -77,7 +102,7 @@ def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
         return True
     if is_splatter and is_twin:
         return True
-    if ratio > FAR_RATIO and (is_tied or (is_faint and source.length < 4 * find.length)):
+    if ratio > FAR_RATIO and (is_tied or (is_faint and (source.length < 4 * find.length or distance < 0.15))):
         return True
     suspect = is_tied or is_faint or any(_is_harmonic(find.band, source.band, order) for order in HARMONICS)
     return suspect and is_clipped(samples[find.start : find.stop])
@@ -89,7 +114,9 @@ def _is_mostly_under(find: Find, source: Find) -> bool:
 
 
 def _distance(band: Band, other: Band) -> float:
-    return max(band.low, other.low) - min(band.high, other.high)
+    """The gap between two bands, directly or around the edge; negative where they overlap."""
+    around = 1 - max(band.high, other.high) + min(band.low, other.low)
+    return min(max(band.low, other.low) - min(band.high, other.high), around)
 
 
 def _is_harmonic(band: Band, source: Band, order: int) -> bool:

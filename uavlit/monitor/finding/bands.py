@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import as_strided
 from scipy.fft import fft
 
 from uavlit.monitor.finding.floor import Floor
-from uavlit.monitor.finding.profiles import best_stretch, mean_weights
+from uavlit.monitor.finding.profiles import best_stretch, flutter, mean_weights
 from uavlit.monitor.finding.spectrogram import BINS, Zoom, bin_at, frequency
 
 LONGEST_PAUSE = 80  # within a packet, in units of 1 / bandwidth; for on-off keying that is about 40 pulse lengths
@@ -65,14 +65,33 @@ def measure_band(zoom: Zoom, floor: Floor, pedestal: float = 0.0) -> Band:
     first, last = _occupied(spectrum / steady)
     excess, edges = (spectrum - steady)[first:last], edges[first : last + 1]
     lowest, highest, lower, upper = _quantiles(excess, edges, np.array([0.005, 0.995, 0.12, 0.88]))
-    inner = _quantiles(_without_carrier(excess) if len(spectrum) >= 256 else excess, edges, _SHARES)
-    low, high = max(lowest, 2 * inner[0] - inner[1]), min(highest, 2 * inner[3] - inner[2])
+    unsteadiness = flutter(
+        zoom.power[len(zoom.power) // 8 :][:MOST_SAMPLES][: len(zoom.power) * 3 // 4], zoom.share_of(floor.steady)
+    ).value
+    stretch = 2 if unsteadiness < 0.12 else 1  # the flanks of a constant envelope are no tails of keying
+    low, high = _trimmed(excess, edges, lowest, highest, stretch)
+    shape = _without_carrier(excess, max(8, (highest - lowest) / cell / 30)) if len(spectrum) >= 256 else excess
+    if shape is not excess:
+        # If it is keyed, the line is the main lobe, and the rest is tails that must not count for much.
+        is_keyed = unsteadiness > 0.55
+        reach = max(high - low, 2 * cell) / 2 if is_keyed else BINS
+        low, high = _trimmed(shape, edges, max(lowest, low - reach), min(highest, high + reach), stretch)
+        shape = excess if is_keyed else shape
     centre, width = (low + high) / 2, max(high - low, 2 * cell)
-    core = min(max(3 * (inner[2] - inner[1]), width / 2), width * 1.5, max(8 * (upper - lower), 4))
+    second, third = _quantiles(shape, edges, _SHARES[1:3])
+    core = min(max(3 * (third - second), width / 2), width * 1.5, max(8 * (upper - lower), 4))
     centre = min(max(centre, 0), BINS)
     low, high = max(frequency(centre - width / 2), -0.5), min(frequency(centre + width / 2), 0.5)
     noise = float(floor.noise[bin_at(low) : bin_at(high) + 1].mean()) * (high - low)
     return Band(low, high, core / BINS, max(float(excess.sum()), noise / 100), noise)
+
+
+def _trimmed(
+    power: np.ndarray, edges: np.ndarray, lowest: float, highest: float, stretch: float
+) -> tuple[float, float]:
+    """The edges to which the flanks of a spectrum point, within limits."""
+    first, second, third, fourth = _quantiles(power, edges, _SHARES)
+    return max(lowest, first - stretch * (second - first)), min(highest, fourth + stretch * (fourth - third))
 
 
 def _periodogram(samples: np.ndarray, size: int) -> np.ndarray:
@@ -99,10 +118,10 @@ def _quantiles(power: np.ndarray, edges: np.ndarray, shares: np.ndarray) -> list
     return np.interp(total[-1] * shares, total, edges).tolist()
 
 
-def _without_carrier(excess: np.ndarray) -> np.ndarray:
+def _without_carrier(excess: np.ndarray, line_cells: float) -> np.ndarray:
     """Turn a strong carrier down to the power of its sidebands, if it has any, so that they give the shape."""
     first, last = _quantiles(excess, np.arange(len(excess) + 1), np.array([0.3, 0.7]))
-    if last - first > 8:
+    if last - first > line_cells:
         return excess
     reach = 2 + 2 * (last - first)
     line = slice(max(int(first - reach), 0), int(last + reach) + 1)

@@ -99,7 +99,8 @@ def _without_bumps(steady: np.ndarray, error: float) -> np.ndarray:
 
 def _with_passband(under: np.ndarray, level: np.ndarray) -> np.ndarray:
     """A flat top that is centred on 0 Hz is the noise that a channel filter has let through."""
-    low, high = run_at(BINS // 2, *runs(level > 4 * under))
+    middle = level[(BINS - NARROWEST_PASSBAND) // 2 :][:NARROWEST_PASSBAND]
+    low, high = run_at(BINS // 2, *runs(level > np.maximum(4 * under, np.median(middle) / 1000)))
     if high - low < NARROWEST_PASSBAND or abs(low + high - BINS - 1) > 2 + (high - low) // 16:
         return under
     inside = level[low:high]

@@ -7,23 +7,58 @@ import numpy as np
 from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.naming import CONVINCING, Named
 from uavlit.monitor.finding.packets import Find
+from uavlit.monitor.finding.region import PACKET_CYCLES
 
 WIDEST_HZ = 2.5e6  # what is wider and leaves gaps is packet traffic, such as Wi-Fi, or a cell, which is found apart
+WIDEST_SHATTERED_HZ = 0.8e6  # below Bluetooth and Mode S, many short pieces of all lengths are syllables or pulses
 SYMBOL_CYCLES = 750  # of time × bandwidth: the longest symbol, with 600 carriers
 EMPTY_SYMBOLS = 3.5
 
 
 def gathered(finds: list[Find], sample_rate_hz: float, name: Callable[[Find], Named]) -> list[Find]:
     """Put each train of pieces together, if the whole earns the label of such a transmission."""
-    result = []
+    rest: list[Find] = []
+    wholes = []
     for train in _trains(finds):
-        if len(train) > 1 and (labels := _labels(train)):
-            whole = _sum(train)
-            named = name(whole) if whole.band.width * sample_rate_hz < WIDEST_HZ else None
-            if named and named.label in labels and named.confidence > CONVINCING:
-                train = [whole]
-        result += train
-    return result
+        if len(train) > 1 and not _are_packets(train) and _is_one(train, whole := _sum(train), sample_rate_hz, name):
+            wholes.append(whole)
+        else:
+            rest += train
+    return wholes + [find for find in rest if not any(_is_within(find, whole) for whole in wholes)]
+
+
+def _is_within(find: Find, whole: Find) -> bool:
+    during = whole.start <= find.start and find.stop <= whole.stop
+    return (
+        during
+        and whole.band.low < (find.band.low + find.band.high) / 2 < whole.band.high
+        and find.energy < whole.energy / 10
+    )
+
+
+def _are_alike(lengths: np.ndarray) -> bool:
+    return bool((abs(lengths / np.median(lengths) - 1) < 0.12).mean() > 0.7)
+
+
+def _are_packets(train: list[Find]) -> bool:
+    """Pieces of one length are packets, unless they can be single symbols at uneven gaps."""
+    lengths, periods = np.array([find.length for find in train]), np.diff([find.start for find in train])
+    is_even = len(periods) > 1 and _are_alike(periods)
+    return _are_alike(lengths) and (is_even or lengths[0] * train[0].band.width > SYMBOL_CYCLES)
+
+
+def _is_one(train: list[Find], whole: Find, sample_rate_hz: float, name: Callable[[Find], Named]) -> bool:
+    width_hz = whole.band.width * sample_rate_hz
+    if width_hz > WIDEST_HZ:
+        return False
+    is_uneven = not _are_alike(np.array([find.length for find in train]))
+    are_short = np.median([find.length * find.band.width for find in train]) < 2 * PACKET_CYCLES
+    if is_uneven and are_short and len(train) > 3 and width_hz < WIDEST_SHATTERED_HZ:
+        return True
+    named = name(whole)
+    if is_uneven:
+        return named.label in ("OFDM", "SSB", "DSB") and named.confidence > 0.4
+    return named.label == "OFDM" and named.confidence > CONVINCING
 
 
 def _trains(finds: list[Find]) -> list[list[Find]]:
@@ -41,22 +76,16 @@ def _trains(finds: list[Find]) -> list[list[Find]]:
 
 def _patience(find: Find) -> float:
     """The sample by which the next piece has to begin."""
-    return find.stop + EMPTY_SYMBOLS * min(find.length, SYMBOL_CYCLES / find.band.width)
+    return find.stop + max(EMPTY_SYMBOLS * min(find.length, SYMBOL_CYCLES / find.band.width), 1.3 * find.band.pause)
 
 
 def _follows(find: Find, before: Find) -> bool:
     band, other = find.band, before.band
     shared = min(band.high, other.high) - max(band.low, other.low)
-    alike = abs(band.snr_db - other.snr_db) < 12 and shared > max(band.width, other.width) / 6
+    alike = abs(band.snr_db - other.snr_db) < 16 and shared > max(
+        max(band.width, other.width) / 6, 0.6 * min(band.width, other.width)
+    )
     return alike and find.start < _patience(before)
-
-
-def _labels(train: list[Find]) -> tuple[str, ...]:
-    """What a train may be as a whole. Pieces of one length are packets, unless they are single symbols."""
-    lengths = [find.length for find in train]
-    if max(lengths) > 1.3 * min(lengths):
-        return "OFDM", "SSB", "DSB"
-    return ("OFDM",) if lengths[0] * train[0].band.width < SYMBOL_CYCLES else ()
 
 
 def _sum(train: list[Find]) -> Find:

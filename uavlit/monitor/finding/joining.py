@@ -11,7 +11,7 @@ MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 
 FEWEST_ROWS = 6  # in which a sweep shows as one
 STEADY = 0.03  # flutter
 COMPARED_CELLS = 640
-WIDEST_LINE, WIDEST_TONE = 4, 40  # bins
+WIDEST_LINE, WIDEST_TONE = 4, 32  # bins
 
 
 def widened(canvas: Canvas, region: Region) -> Box | None:
@@ -19,10 +19,13 @@ def widened(canvas: Canvas, region: Region) -> Box | None:
     box, band = region.box, region.band
     if band.power < (2 if box.length > FEWEST_ROWS else 4) * band.noise:
         return None
-    is_bare = box.length <= FEWEST_ROWS or region.cycles < BARE_CYCLES or _is_ridge(canvas, box)
-    if is_bare and (wider := _successor(canvas, box, region.blur)):
+    is_pulse = box.length <= FEWEST_ROWS or region.cycles < BARE_CYCLES
+    is_bare = is_pulse or _is_ridge(canvas, box)
+    wider = _successor(canvas, box, region.blur) if is_bare else None
+    if wider and (is_pulse or wider.width < 3 * box.width + 8):  # a sweep does not leap
         return wider
-    if box.width > WIDEST_TONE and not is_bare:
+    is_tone = box.width <= WIDEST_TONE or is_bare
+    if not is_tone and region.flutter > 0.3:
         return None
     whole = canvas.spectrum(box.start, box.stop)
     own, rest = whole[box.bins].sum(), whole - (noise_peak(looks(box.length, 1), 3.5) - 0.9)
@@ -36,7 +39,8 @@ def widened(canvas: Canvas, region: Region) -> Box | None:
     # The share of the time that a band is silent shows in its flutter, and bounds the power of the others.
     most = 3.5 * region.flutter * own if box.width > WIDEST_LINE else np.inf
     rest = np.where((rest > 0) & (_around(canvas, box) < whole / 2), whole, 0)
-    return _partner(canvas, box, rest.copy(), most) or _completed(canvas, box, region.zoom, rest, min(most, 8 * own))
+    partner = _partner(canvas, box, rest.copy(), most) if is_tone else None
+    return partner or _completed(canvas, box, region.zoom, rest, min(most, 8 * own))
 
 
 def _around(canvas: Canvas, box: Box) -> np.ndarray:

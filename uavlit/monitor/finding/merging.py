@@ -50,7 +50,7 @@ def belong_together(earlier: Region, later: Region) -> bool:
     if power > FADED or later.band.snr_db < min(0, earlier.band.snr_db - 6):
         return False
     touch = _touch(earlier, later)
-    if _take_over(earlier, later, touch):
+    if _take_over(earlier, later, touch) or _straddle_a_fade(earlier, later):
         return True
     if not touch:
         return False
@@ -79,8 +79,11 @@ def _take_over(earlier: Region, later: Region, touch: bool) -> bool:
     shared_rows = min(short.box.stop, long.box.stop) - max(short.box.start, long.box.start)
     if shared_rows < -1 or not 1 / SAME_POWER < short.level / long.level < SAME_POWER:
         return False
+    interleave = 2 * shared_rows > short.box.length
+    if not interleave and any(one.cycles > PACKET_CYCLES and 0.6 < one.flutter < np.inf for one in (short, long)):
+        return False  # only a constant envelope moves on so
     if not touch:
-        interleave = 2 * shared_rows > short.box.length and max(short.box.width, long.box.width) < WIDEST_TONE
+        interleave &= max(short.box.width, long.box.width) < WIDEST_TONE
         ends_apart = min(abs(short.box.start - long.box.start), abs(short.box.stop - long.box.stop))
         is_squeezed = later.hidden.any() and ends_apart > 2  # a receiver that clips trades one signal for another too
         if is_squeezed or not (interleave or short.cycles < BARE_CYCLES):
@@ -94,6 +97,16 @@ def _take_over(earlier: Region, later: Region, touch: bool) -> bool:
         return False
     ours, theirs = ours[on], theirs[on]
     return min(np.ptp(ours), np.ptp(theirs)) > 0.4 * min(short.level, long.level) and _correlation(ours, theirs) < -0.75
+
+
+def _straddle_a_fade(earlier: Region, later: Region) -> bool:
+    """Whether two noise-like bands that begin and end together are one, which an echo has notched."""
+    first, second = earlier.box, later.box
+    if first.start == 0 or abs(first.start - second.start) + abs(first.stop - second.stop) > 2 * later.blur:
+        return False
+    notch = max(earlier.extent.low, later.extent.low) - min(earlier.extent.high, later.extent.high)
+    is_near = 0 <= 6 * notch < min(first.width, second.width) + max(first.width, second.width) / 2
+    return is_near and min(first.width, second.width) > 12 and min(earlier.flutter, later.flutter) > 0.7
 
 
 def _correlation(ours: np.ndarray, theirs: np.ndarray) -> float:

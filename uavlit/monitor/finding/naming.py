@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from uavlit.boxes import iou
+from uavlit.models.prefix import SURE_CYCLES, has_cyclic_prefix
 from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.packets import Find
 from uavlit.monitor.finding.spectrogram import BINS, ROW
@@ -17,6 +18,9 @@ from uavlit.results import Emission, Excerpt
 
 LONGEST_EXCERPT = 2**21
 CONVINCING = 0.7  # the confidence that it takes to dispel a doubt
+LINE_CYCLES = 150  # of time × bandwidth
+FAINT_DB = 9
+MOST_UNCLEAR = 6  # in a window
 TONE_WIDTH = 1 / 512  # cycles a sample; a tone has no width of its own to state its SNR in
 
 
@@ -36,6 +40,11 @@ class Named:
     @property
     def is_signal(self) -> bool:
         return not self.find.doubts or (self.label not in self.find.doubts and self.confidence > CONVINCING)
+
+    def hides_floor(self, sample: int) -> bool:
+        """Whether it is on at `sample`, and too wide for the noise to show beside it. A step in gain is not."""
+        width = self.find.band.width
+        return self.find.stop >= sample and width > 0.4 and (width < 0.9 or self.label != "UNKNOWN")
 
     def likeness(self, tail: Find, border: int) -> float:
         """How well `tail`, from the window that starts at sample `border`, fits as the rest of this, from 0 to 1."""
@@ -76,11 +85,33 @@ class Named:
         )
 
 
+def signals(named: list[Named]) -> list[Named]:
+    """Leave out what is the receiver's own. Many faint finds that fit no label well are a restless background."""
+    named = [one for one in named if one.is_signal]
+    clear = [one for one in named if one.confidence > CONVINCING or one.find.band.snr_db > FAINT_DB]
+    return clear if len(named) - len(clear) > MOST_UNCLEAR else named
+
+
 def name(finds: Sequence[Find], model: Classifier, window: np.ndarray, first: int) -> list[Named]:
     """Label the finds in a `window` of samples that begins at the stream's sample `first`."""
-    excerpts = [
-        Excerpt(window[find.start - first : find.stop - first][:LONGEST_EXCERPT], *find.band[:2], find.band.snr_db)
-        for find in finds
-    ]
+    excerpts = [_excerpt(find, window[find.start - first : find.stop - first]) for find in finds]
     labels = model.classify(excerpts) if excerpts else []
-    return [Named(find, *label, find.length) for find, label in zip(finds, labels, strict=True)]
+    return [_named(find, excerpt, *label) for find, excerpt, label in zip(finds, excerpts, labels, strict=True)]
+
+
+def _named(find: Find, excerpt: Excerpt, label: str, confidence: float) -> Named:
+    """Noise and OFDM look alike. Where there is doubt, a cyclic prefix settles it if it would have to show."""
+    if find.doubts and label == "OFDM" and (find.band.width > 0.9 or find.band.width * find.length > SURE_CYCLES):
+        if has_cyclic_prefix(excerpt):
+            find = replace(find, doubts=frozenset())
+        else:
+            label = "UNKNOWN"
+    return Named(find, label, confidence, find.length)
+
+
+def _excerpt(find: Find, samples: np.ndarray) -> Excerpt:
+    """A line is shown with room around it, or a carrier's drift would fill the box and pass for modulation."""
+    band = find.band
+    if band.width * find.length < LINE_CYCLES:
+        band = band.at_least(min(TONE_WIDTH, 8 * band.width))
+    return Excerpt(samples[:LONGEST_EXCERPT], band.low, band.high, band.snr_db)

@@ -76,9 +76,11 @@ def _spans(tiles: np.ndarray, noise: float, pause: float, is_wide: bool) -> list
         starts, stops = runs(tiles > max(6 * noise, level / 3000), 2)  # it is not keyed, so any silence ends it
     elif len(starts) > 1:
         gaps, lengths = starts[1:] - stops[:-1], stops - starts
-        ends = (is_wide & (gaps > pause)) | (gaps > 3 * np.maximum(lengths[1:], lengths[:-1]))
+        apart = (gaps > 3 * np.maximum(lengths[1:], lengths[:-1])) & (np.minimum(lengths[1:], lengths[:-1]) > pause / 2)
+        ends = apart | (is_wide & (gaps > pause))
         starts, stops = starts[np.append(True, ends)], stops[np.append(ends, True)]
-    return [(max(start - 1, 0), stop + 1) for start, stop in zip(starts, stops, strict=True) if stop - start > 4]
+    spans = [(max(start - 1, 0), stop + 1) for start, stop in zip(starts, stops, strict=True) if stop - start > 4]
+    return spans if 3 * len(spans) > 2 * len(starts) else []
 
 
 def _sharpened(canvas: Canvas, zoom: Zoom, band: Band, slack: float) -> Find:
@@ -106,10 +108,10 @@ def _keyed_width(power: np.ndarray, noise: float, width: float) -> float:
     Long pulses can hold so much of the power that the short ones leave no mark on the band's `width`.
     """
     power = power[: int(1024 / width)]
-    envelope = smooth(power, min(int(1 / width), int(60 * noise / (power.mean() + noise)) + 1)) - noise
+    envelope = smooth(power, min(int(0.7 / width), int(200 * noise / (power.mean() + noise)) + 1)) - noise
     starts, stops = runs(envelope > 0.4 * typical(envelope))
     shortest = min(_common_short(stops - starts), _common_short(starts[1:] - stops[:-1])) if len(starts) > 3 else np.inf
-    return min(max(2 / shortest, 1.25 * width), 2.4 * width)
+    return min(max(2 / shortest, 1.15 * width), 2.4 * width)
 
 
 def _common_short(lengths: np.ndarray) -> int:

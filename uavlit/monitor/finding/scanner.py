@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from uavlit.errors import RecordingWarning
-from uavlit.monitor.finding.naming import LONGEST_EXCERPT, Classifier, Named, name
+from uavlit.monitor.finding.floor import Floor, estimate_floor
+from uavlit.monitor.finding.naming import LONGEST_EXCERPT, Classifier, Named, name, signals
 from uavlit.monitor.finding.packets import Find
 from uavlit.monitor.finding.search import search
 from uavlit.monitor.finding.spectrogram import ROW, Spectrogram
@@ -39,6 +40,7 @@ class Scanner:
         self._begun: deque[Spectrogram] = deque()
         self._first = self._filled = 0
         self._running: list[Named] = []
+        self._floor: Floor | None = None
 
     @property
     def settled_s(self) -> float:
@@ -84,8 +86,8 @@ class Scanner:
         """Search the oldest window, for the emissions that end within `step` samples of its start."""
         self._begun[0].wait()
         border = self._first + step
-        fresh = [find for find in self._search() if not self._continue(find) and find.start < border]
-        named = self._running + [one for one in self._name(fresh) if one.is_signal]
+        fresh = [find for find in self._search() if not self._continue(find) and find.start < border + 2 * ROW]
+        named = self._running + signals(self._name(fresh))
         over, self._running = [], []
         for one in named:
             if one.find.stop <= border:
@@ -101,7 +103,14 @@ class Scanner:
         return sorted(emissions, key=lambda emission: (emission.start_s, emission.low_hz))
 
     def _search(self) -> list[Find]:
-        finds = search(self._begun[0], self.sample_rate_hz, self._overlap, self._name_in_window)
+        spectrogram = self._begun[0]
+        if not spectrogram.live.any():
+            return []
+        floor = estimate_floor(spectrogram)
+        if self._floor and any(one.hides_floor(self._first + self._overlap) for one in self._running):
+            floor = min(floor, self._floor, key=lambda floor: floor.noise.sum())
+        self._floor = floor
+        finds = search(spectrogram, floor, self.sample_rate_hz, self._overlap, self._name_in_window)
         return [replace(find, start=find.start + self._first, stop=find.stop + self._first) for find in finds]
 
     def _name_in_window(self, find: Find) -> Named:
@@ -121,3 +130,9 @@ class Scanner:
             head = head.renamed(*self._name([tail]))
         self._running[index] = head
         return True
+
+
+def scan_samples(samples: np.ndarray, sample_rate_hz: float, model: Classifier) -> list[Emission]:
+    """The emissions in an array of complex samples."""
+    scanner = Scanner(sample_rate_hz, model, read_ahead=True)
+    return scanner.push(samples) + scanner.finish()

@@ -55,7 +55,7 @@ def plateau(floor: Floor, finds: list[Find], spectrogram: Spectrogram) -> Find |
     stop = len(spectrogram.samples) if spectrogram.live[-1] else (last + 1) * ROW
     whole = Find(first * ROW, stop, band, doubts=RECEIVERS_OWN)
     within = sum(find.energy for find in finds if find.band.low < band.high and band.low < find.band.high)
-    if _has_steady_envelope(spectrogram, Box(first, min(first + 64, last + 1), low, high + 1)):
+    if width < 0.95 and _has_steady_envelope(spectrogram, Box(first, min(first + 64, last + 1), low, high + 1)):
         return whole if within < whole.energy else None
     if _has_cliffs(level, bottom, top):
         return whole if within < whole.energy / 4 else None
