@@ -65,9 +65,8 @@ def measure_band(zoom: Zoom, floor: Floor, pedestal: float = 0.0) -> Band:
     first, last = _occupied(spectrum / steady)
     excess, edges = (spectrum - steady)[first:last], edges[first : last + 1]
     lowest, highest, lower, upper = _quantiles(excess, edges, np.array([0.005, 0.995, 0.12, 0.88]))
-    unsteadiness = flutter(
-        zoom.power[len(zoom.power) // 8 :][:MOST_SAMPLES][: len(zoom.power) * 3 // 4], zoom.share_of(floor.steady)
-    ).value
+    inner = zoom.power[len(zoom.power) // 8 : len(zoom.power) * 7 // 8][:MOST_SAMPLES]
+    unsteadiness = flutter(inner, zoom.share_of(floor.steady)).value
     stretch = 2 if unsteadiness < 0.12 else 1  # the flanks of a constant envelope are no tails of keying
     low, high = _trimmed(excess, edges, lowest, highest, stretch)
     shape = _without_carrier(excess, max(8, (highest - lowest) / cell / 30)) if len(spectrum) >= 256 else excess

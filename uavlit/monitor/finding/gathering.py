@@ -51,14 +51,16 @@ def _is_one(train: list[Find], whole: Find, sample_rate_hz: float, name: Callabl
     width_hz = whole.band.width * sample_rate_hz
     if width_hz > WIDEST_HZ:
         return False
+    cycles = np.array([find.length * find.band.width for find in train])
     is_uneven = not _are_alike(np.array([find.length for find in train]))
-    are_short = np.median([find.length * find.band.width for find in train]) < 2 * PACKET_CYCLES
-    if is_uneven and are_short and len(train) > 3 and width_hz < WIDEST_SHATTERED_HZ:
+    is_shattered = len(train) > 3 and width_hz < WIDEST_SHATTERED_HZ
+    if is_uneven and is_shattered and np.median(cycles) < 2 * PACKET_CYCLES:
         return True
     named = name(whole)
-    if is_uneven:
-        return named.label in ("OFDM", "SSB", "DSB") and named.confidence > 0.4
-    return named.label == "OFDM" and named.confidence > CONVINCING
+    if named.label == "ASK":  # then some of the pieces must be mere pulses
+        return is_shattered and np.quantile(cycles, 1 / 3) < PACKET_CYCLES / 1.5 and named.confidence > CONVINCING
+    labels = ("OFDM", "SSB", "DSB") if is_uneven else ("OFDM",)
+    return named.label in labels and named.confidence > (0.4 if is_uneven or len(train) > 3 else CONVINCING)
 
 
 def _trains(finds: list[Find]) -> list[list[Find]]:

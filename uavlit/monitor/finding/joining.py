@@ -8,6 +8,7 @@ from uavlit.monitor.finding.region import BARE_CYCLES, Region
 from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom, is_clipped
 
 MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
+SAME_POWER = 6  # the tones of one transmitter are within this factor, once a path and a filter have tilted them
 FEWEST_ROWS = 6  # in which a sweep shows as one
 STEADY = 0.03  # flutter
 COMPARED_CELLS = 640
@@ -142,12 +143,15 @@ def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
         return False
     stretch = _busy_stretch(box, theirs, box.width + other.width)
     distance = abs(box.low + box.high - other.low - other.high) // 2
-    envelopes = []
+    envelopes, levels = [], []
     for lobe in (box, other):
         # A margin lets through the keying, which may be too fast to show in the lobe's own width.
         zoom = canvas.zoom(stretch.with_bins(lobe.low, lobe.high).padded(0, max((distance - lobe.width) // 4, 1)))
         power = zoom.power - zoom.share_of(canvas.floor.steady)
+        levels.append(typical(power))
         envelopes.append(power / max(power.mean(), 1e-30))
+    if levels[1] < levels[0] / SAME_POWER:
+        return False
     fine, coarse = sorted(envelopes, key=len, reverse=True)
     coarse = np.interp(np.arange(len(fine)) * len(coarse) / len(fine), np.arange(len(coarse)), coarse)
     return bool((fine * coarse).mean() < MOST_COINCIDENCE and (fine + coarse < 0.25).mean() < 0.25)

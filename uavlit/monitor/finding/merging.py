@@ -4,11 +4,10 @@ import numpy as np
 
 from uavlit.monitor.finding.artefacts import CLIPPING_RATIO
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.joining import WIDEST_TONE
+from uavlit.monitor.finding.joining import SAME_POWER, WIDEST_TONE
 from uavlit.monitor.finding.region import BARE_CYCLES, PACKET_CYCLES, Region, zoom_in
 from uavlit.monitor.finding.spectrogram import Box
 
-SAME_POWER = 6  # the tones of one transmitter are within this factor, once a path and a filter have tilted them
 SAME_LEVEL = 8  # powers, or their densities, within this factor may be one transmitter's
 FADED = 60  # and so may powers within this factor, in the same band
 
