@@ -1,4 +1,4 @@
-"""`python -m benchmarks.trials.finding [CAPTURES]`: scans of common standards, from waveforms that no model has seen."""
+"""`python -m benchmarks.trials.finding [CAPTURES]`: scans of common standards, from an independent generator."""
 
 import math
 import sys

@@ -15,8 +15,7 @@ LONGEST_PAUSE = 80  # within a packet, in units of 1 / bandwidth; for on-off key
 MOST_SAMPLES = 2**15
 FINE_CELLS, COARSE_CELLS = 4096, 1024
 WIDEST_FINE = 64  # bins
-_SHARES = np.array([0.05, 0.2, 0.8, 0.95])
-_BIN_NUMBERS = np.arange(BINS)
+_SHARES = (0.005, 0.05, 0.12, 0.2, 0.3, 0.7, 0.8, 0.88, 0.95, 0.995)
 
 
 class Band(NamedTuple):
@@ -53,6 +52,15 @@ class Band(NamedTuple):
         )
 
 
+class _Quantiles(dict[float, float]):
+    """For each of `_SHARES`, the cell below which so much of the power lies."""
+
+    def flanks(self, stretch: float, lowest: float, highest: float) -> tuple[float, float]:
+        """The edges to which the spectrum's flanks point, within limits."""
+        low, high = self[0.05] - stretch * (self[0.2] - self[0.05]), self[0.95] + stretch * (self[0.95] - self[0.8])
+        return max(low, lowest), min(high, highest)
+
+
 def measure_band(zoom: Zoom, floor: Floor, pedestal: float = 0.0) -> Band:
     """The band with 99% of the power, but without the slow tails of rectangular keying.
 
@@ -60,37 +68,31 @@ def measure_band(zoom: Zoom, floor: Floor, pedestal: float = 0.0) -> Band:
     """
     spectrum = _periodogram(zoom.samples, FINE_CELLS if zoom.high - zoom.low < WIDEST_FINE else COARSE_CELLS)
     cell = BINS / zoom.step / len(spectrum)
-    edges = zoom.low + (np.arange(len(spectrum) + 1) - 0.5) * cell
-    steady = np.interp(edges[1:], _BIN_NUMBERS, floor.steady) * (cell / BINS * (1 + pedestal))
+    bins = (np.arange(len(spectrum), dtype=np.float32) * cell + (zoom.low + 0.5)).astype(np.intp)
+    steady = floor.steady.take(bins, mode="clip") * (cell / BINS * (1 + pedestal))
     first, last = _occupied(spectrum / steady)
-    excess, edges = (spectrum - steady)[first:last], edges[first : last + 1]
-    lowest, highest, lower, upper = _quantiles(excess, edges, np.array([0.005, 0.995, 0.12, 0.88]))
+    excess = (spectrum - steady)[first:last]
+    low, high, core = _edges(excess, len(spectrum), zoom, floor)
+    centre, width = min(max(zoom.low + cell * (first + (low + high - 1) / 2), 0), BINS), cell * max(high - low, 2)
+    low, high = max(frequency(centre - width / 2), -0.5), min(frequency(centre + width / 2), 0.5)
+    under = floor.noise[bin_at(low) : bin_at(high) + 1]
+    noise = float(under.sum()) / len(under) * (high - low)
+    return Band(low, high, core * cell / BINS, max(float(excess.sum()), noise / 100), noise)
+
+
+def _edges(excess: np.ndarray, cell_count: int, zoom: Zoom, floor: Floor) -> tuple[float, float, float]:
+    """The band's edges and core, in cells of a zoom's spectrum."""
     inner = zoom.power[len(zoom.power) // 8 : len(zoom.power) * 7 // 8][:MOST_SAMPLES]
     unsteadiness = flutter(inner, zoom.share_of(floor.steady)).value
     stretch = 2 if unsteadiness < 0.12 else 1  # the flanks of a constant envelope are no tails of keying
-    low, high = _trimmed(excess, edges, lowest, highest, stretch)
-    shape = _without_carrier(excess, max(8, (highest - lowest) / cell / 30)) if len(spectrum) >= 256 else excess
-    if shape is not excess:
+    shape = plain = _quantiles(excess)
+    low, high = plain.flanks(stretch, plain[0.005], plain[0.995])
+    if cell_count >= 256 and (sidebands := _without_carrier(excess, plain)):
         # If it is keyed, the line is the main lobe, and the rest is tails that must not count for much.
-        is_keyed = unsteadiness > 0.55
-        reach = max(high - low, 2 * cell) / 2 if is_keyed else BINS
-        low, high = _trimmed(shape, edges, max(lowest, low - reach), min(highest, high + reach), stretch)
-        shape = excess if is_keyed else shape
-    centre, width = (low + high) / 2, max(high - low, 2 * cell)
-    second, third = _quantiles(shape, edges, _SHARES[1:3])
-    core = min(max(3 * (third - second), width / 2), width * 1.5, max(8 * (upper - lower), 4))
-    centre = min(max(centre, 0), BINS)
-    low, high = max(frequency(centre - width / 2), -0.5), min(frequency(centre + width / 2), 0.5)
-    noise = float(floor.noise[bin_at(low) : bin_at(high) + 1].mean()) * (high - low)
-    return Band(low, high, core / BINS, max(float(excess.sum()), noise / 100), noise)
-
-
-def _trimmed(
-    power: np.ndarray, edges: np.ndarray, lowest: float, highest: float, stretch: float
-) -> tuple[float, float]:
-    """The edges to which the flanks of a spectrum point, within limits."""
-    first, second, third, fourth = _quantiles(power, edges, _SHARES)
-    return max(lowest, first - stretch * (second - first)), min(highest, fourth + stretch * (fourth - third))
+        shape, reach = (plain, max(high - low, 2) / 2) if unsteadiness > 0.55 else (sidebands, math.inf)
+        low, high = sidebands.flanks(stretch, max(plain[0.005], low - reach), min(plain[0.995], high + reach))
+    width, most = max(high - low, 2), max(8 * (plain[0.88] - plain[0.12]), 4 * cell_count * zoom.step / BINS)
+    return low, high, min(max(3 * (shape[0.8] - shape[0.2]), width / 2), 1.5 * width, most)
 
 
 def _periodogram(samples: np.ndarray, size: int) -> np.ndarray:
@@ -111,21 +113,23 @@ def _occupied(level: np.ndarray) -> tuple[int, int]:
     return best_stretch(np.minimum(level, 1000) - threshold)
 
 
-def _quantiles(power: np.ndarray, edges: np.ndarray, shares: np.ndarray) -> list[float]:
-    total = np.zeros(len(edges))
+def _quantiles(power: np.ndarray) -> _Quantiles:
+    total = np.zeros(len(power) + 1)
     np.maximum.accumulate(power.cumsum(), out=total[1:])
-    return np.interp(total[-1] * shares, total, edges).tolist()
+    places = np.interp(total[-1] * np.array(_SHARES), total, np.arange(len(total), dtype=float))
+    return _Quantiles(zip(_SHARES, places.tolist(), strict=True))
 
 
-def _without_carrier(excess: np.ndarray, line_cells: float) -> np.ndarray:
-    """Turn a strong carrier down to the power of its sidebands, if it has any, so that they give the shape."""
-    first, last = _quantiles(excess, np.arange(len(excess) + 1), np.array([0.3, 0.7]))
-    if last - first > line_cells:
-        return excess
+def _without_carrier(excess: np.ndarray, plain: _Quantiles) -> _Quantiles | None:
+    """If a strong carrier has sidebands, the shape with it turned down to their power."""
+    first, last = plain[0.3], plain[0.7]
+    if last - first > max(8, (plain[0.995] - plain[0.005]) / 30):
+        return None
     reach = 2 + 2 * (last - first)
     line = slice(max(int(first - reach), 0), int(last + reach) + 1)
     carrier, total = excess[line].sum(), excess.sum()
-    if total / 2 < carrier < total:
-        excess = excess.copy()
-        excess[line] *= (total - carrier) / carrier
-    return excess
+    if not total / 2 < carrier < total:
+        return None
+    excess = excess.copy()
+    excess[line] *= (total - carrier) / carrier
+    return _quantiles(excess)

@@ -49,8 +49,8 @@ class Canvas:
         """Let `zoom` see a box again."""
         self.taken[box.rows, box.bins] -= 1
 
-    def zoom(self, box: Box) -> Zoom:
-        return self.spectrogram.zoom(box, self.taken)
+    def zoom(self, box: Box, in_part: bool = False) -> Zoom:
+        return self.spectrogram.zoom(box, self.taken, in_part)
 
     def spectrum(self, start: int, stop: int) -> np.ndarray:
         """The mean excess over the floor in each bin, `[BINS]`, which is not to be changed."""

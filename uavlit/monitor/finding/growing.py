@@ -5,7 +5,7 @@ import numpy as np
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.joining import widened
 from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth, typical
-from uavlit.monitor.finding.region import Region, zoom_in
+from uavlit.monitor.finding.region import Region
 from uavlit.monitor.finding.spectrogram import Box
 
 LOBE_DEPTH = 1 / 20  # a band ends where the spectrum falls this far
@@ -30,12 +30,11 @@ def _train(
     """All that belongs with a pulse, and whether that took in a band far from the pulse's own."""
     first, bridged = box, 0.0
     for turn in range(MOST_JOINS):
-        region = zoom_in(canvas, box, _with_skirts(canvas, box, blur), blur)
-        pause = min(region.pause_rows, longest_pause_rows)
+        region = Region(canvas, box, _with_skirts(canvas, box, blur), blur)
         if turn < joins and (wider := widened(canvas, region)):
             box, blur, clearance = _settle(canvas, wider, wider, anchor, 0)
             box, bridged = box.hull(wider), 0
-        elif clearance <= pause or 2 * pause < bridged:
+        elif clearance <= (pause := min(region.pause_rows, longest_pause_rows)) or 2 * pause < bridged:
             box, blur, clearance = _settle(canvas, box, box, anchor, pause)
             bridged = pause
         if _alike(box, region.box):

@@ -5,7 +5,7 @@ import numpy as np
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.profiles import best_stretch, flutter, looks, noise_peak, run_at, runs, typical
 from uavlit.monitor.finding.region import BARE_CYCLES, Region
-from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom, is_clipped
+from uavlit.monitor.finding.spectrogram import ROW, Box, is_clipped
 
 MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
 SAME_POWER = 6  # the tones of one transmitter are within this factor, once a path and a filter have tilted them
@@ -17,10 +17,10 @@ WIDEST_LINE, WIDEST_TONE = 4, 32  # bins
 
 def widened(canvas: Canvas, region: Region) -> Box | None:
     """A box with more of the packet in it, if there is more."""
-    box, band = region.box, region.band
-    if band.power < (2 if box.length > FEWEST_ROWS else 4) * band.noise:
+    box, whole = region.box, canvas.spectrum(region.box.start, region.box.stop)
+    if whole[box.bins].sum() < (1.5 if box.length > FEWEST_ROWS else 3) * box.width:
         return None
-    is_pulse = box.length <= FEWEST_ROWS or region.cycles < BARE_CYCLES
+    is_pulse = box.length <= FEWEST_ROWS or (box.width < 8 and region.cycles < BARE_CYCLES)
     is_bare = is_pulse or _is_ridge(canvas, box)
     wider = _successor(canvas, box, region.blur) if is_bare else None
     if wider and (is_pulse or wider.width < 3 * box.width + 8):  # a sweep does not leap
@@ -28,7 +28,6 @@ def widened(canvas: Canvas, region: Region) -> Box | None:
     is_tone = box.width <= WIDEST_TONE or is_bare
     if not is_tone and region.flutter > 0.3:
         return None
-    whole = canvas.spectrum(box.start, box.stop)
     own, rest = whole[box.bins].sum(), whole - (noise_peak(looks(box.length, 1), 3.5) - 0.9)
     if box.length <= FEWEST_ROWS and (wider := _with_sidebands(canvas, box)):
         return wider
@@ -41,7 +40,7 @@ def widened(canvas: Canvas, region: Region) -> Box | None:
     most = 3.5 * region.flutter * own if box.width > WIDEST_LINE else np.inf
     rest = np.where((rest > 0) & (_around(canvas, box) < whole / 2), whole, 0)
     partner = _partner(canvas, box, rest.copy(), most) if is_tone else None
-    return partner or _completed(canvas, box, region.zoom, rest, min(most, 8 * own))
+    return partner or _completed(canvas, box, region.extent, rest, min(most, 8 * own))
 
 
 def _around(canvas: Canvas, box: Box) -> np.ndarray:
@@ -92,7 +91,7 @@ def _partner(canvas: Canvas, box: Box, rest: np.ndarray, most: float) -> Box | N
     return None
 
 
-def _completed(canvas: Canvas, box: Box, zoom: Zoom, rest: np.ndarray, most: float) -> Box | None:
+def _completed(canvas: Canvas, box: Box, extent: Box, rest: np.ndarray, most: float) -> Box | None:
     """The box widened to all the `rest`, if the sum has a steadier envelope than independent signals could give.
 
     So are the lines of a periodic preamble, and FM video, of which a flat picture is one strong line.
@@ -102,7 +101,7 @@ def _completed(canvas: Canvas, box: Box, zoom: Zoom, rest: np.ndarray, most: flo
         return None
     spared = (own + total[-1]) / 400
     wide = box.hull(box.with_bins(int(total.searchsorted(spared)), int(total.searchsorted(total[-1] - spared)) + 1))
-    if wide.low >= zoom.low and wide.high <= zoom.high:
+    if wide.low >= extent.low - 1 and wide.high <= extent.high + 1:
         return None
     inner = Box(box.start + 1, box.stop - 1, box.low, box.high).padded(0, 1)
     outside = canvas.envelope(inner.with_bins(wide.low, wide.high)) * wide.width - canvas.envelope(inner) * inner.width

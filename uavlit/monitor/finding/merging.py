@@ -5,7 +5,7 @@ import numpy as np
 from uavlit.monitor.finding.artefacts import CLIPPING_RATIO
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.joining import SAME_POWER, WIDEST_TONE
-from uavlit.monitor.finding.region import BARE_CYCLES, PACKET_CYCLES, Region, zoom_in
+from uavlit.monitor.finding.region import BARE_CYCLES, PACKET_CYCLES, Region
 from uavlit.monitor.finding.spectrogram import Box
 
 SAME_LEVEL = 8  # powers, or their densities, within this factor may be one transmitter's
@@ -40,7 +40,8 @@ class Regions:
         for part in parts:
             self.canvas.give_back(part.extent)
             box, extent = box.hull(part.box), extent.hull(part.extent)
-        return zoom_in(self.canvas, box, extent, min(one.blur for one in (region, *parts)))
+        is_unbroken = any(one.is_unbroken and one.box.length > box.length - 8 for one in (region, *parts))
+        return Region(self.canvas, box, extent, min(one.blur for one in (region, *parts)), is_unbroken)
 
 
 def belong_together(earlier: Region, later: Region) -> bool:
@@ -76,17 +77,19 @@ def _take_over(earlier: Region, later: Region, touch: bool) -> bool:
     """Whether each is on just when the other is off, at the same power: two tones, a sweep, speech and its pauses."""
     short, long = sorted((earlier, later), key=lambda region: region.box.length)
     shared_rows = min(short.box.stop, long.box.stop) - max(short.box.start, long.box.start)
-    if shared_rows < -1 or not 1 / SAME_POWER < short.level / long.level < SAME_POWER:
+    if shared_rows < -1 or (long.is_unbroken and shared_rows > 4):
         return False
     interleave = 2 * shared_rows > short.box.length
     if not interleave and any(one.cycles > PACKET_CYCLES and 0.6 < one.flutter < np.inf for one in (short, long)):
         return False  # only a constant envelope moves on so
     if not touch:
-        interleave &= max(short.box.width, long.box.width) < WIDEST_TONE
+        interleave &= max(short.box.width, long.box.width) < WIDEST_TONE and long.flutter > 0.1
         ends_apart = min(abs(short.box.start - long.box.start), abs(short.box.stop - long.box.stop))
         is_squeezed = later.hidden.any() and ends_apart > 2  # a receiver that clips trades one signal for another too
         if is_squeezed or not (interleave or short.cycles < BARE_CYCLES):
             return False
+    if not 1 / SAME_POWER < short.level / long.level < SAME_POWER:
+        return False
     hull, near = short.box.hull(long.box), short.box.padded(short.box.length + 4, 0)
     start, stop = max(near.start, hull.start), min(near.stop, hull.stop)
     ours, theirs = (region.envelope_over(start, stop) for region in (short, long))

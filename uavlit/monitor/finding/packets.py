@@ -50,7 +50,7 @@ def packets(canvas: Canvas, region: Region) -> list[Find]:
     """The packets in a region, or none if it is one. Its samples show pauses that were too short for its rows."""
     zoom, band = region.zoom, region.band
     tile = int(TILE_CYCLES / max(band.core, band.width) / zoom.step) + 1
-    if len(zoom.samples) < 8 * tile:
+    if len(zoom.samples) < 8 * tile or region.is_unbroken:
         return []
     tiles, noise = pool(zoom.power[:, None], tile)[:, 0], region.noise
     if region.hidden.any():
@@ -96,6 +96,7 @@ def _sharpened(canvas: Canvas, zoom: Zoom, band: Band, slack: float) -> Find:
 
     first, last = silence(power), len(power) - silence(power[::-1])
     start, stop = (round(zoom.first + (index - 0.5) * zoom.step) for index in (first, last))
+    stop += zoom.skipped
     start = 0 if start < row_sample(0.5) else start
     stop = len(canvas.spectrogram.samples) if stop > row_sample(canvas.rows - 1) else stop
     keyed_width = _keyed_width(power[first:last], noise, band.width * zoom.step) / zoom.step

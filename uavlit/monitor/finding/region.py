@@ -1,6 +1,5 @@
 """A box of the spectrogram that holds a signal, with the signal's own samples and what they tell."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,21 +9,35 @@ from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.profiles import flutter, pool, typical
 from uavlit.monitor.finding.spectrogram import ROW, Box, Zoom
 
+LONG_ROWS = 2048
 BARE_CYCLES = 12  # of time × bandwidth: the most in a pulse that carries no data of its own
 PACKET_CYCLES = 100  # and more than a pulse or a preamble's line has
 
 
-@dataclass(frozen=True)
 class Region:
-    """A grown `box`, whose ends are good to `blur` rows. `extent` takes in its skirts, and `zoom` their samples."""
+    """A grown `box`, whose ends are good to `blur` rows. `extent` takes in its skirts, and `zoom` their samples.
 
-    box: Box
-    extent: Box
-    blur: int
-    zoom: Zoom
-    band: Band
-    noise: float  # its power in the zoom
-    hidden: np.ndarray  # the rows of `extent` in which a stronger signal covers it
+    Its `band` has to be read before the canvas changes. One that `is_unbroken` is long, and looked at only in part.
+    """
+
+    def __init__(self, canvas: Canvas, box: Box, extent: Box, blur: int, is_unbroken: bool = False) -> None:
+        self._canvas, self.box, self.extent, self.blur = canvas, box, extent, blur
+        self.hidden = canvas.hidden(extent)
+        self.is_unbroken = box.length > LONG_ROWS and (is_unbroken or _has_no_dips(canvas.envelope(box)[2:-2]))
+
+    @cached_property
+    def zoom(self) -> Zoom:
+        return self._canvas.zoom(self.extent.padded(0, 1), in_part=self.is_unbroken)
+
+    @cached_property
+    def band(self) -> Band:
+        pedestal = self._canvas.pedestal(self.box.with_bins(self.extent.low, self.extent.high))
+        return measure_band(self.zoom, self._canvas.floor, pedestal)
+
+    @cached_property
+    def noise(self) -> float:
+        """Its power in the zoom."""
+        return self.zoom.share_of(self._canvas.floor.steady)
 
     @property
     def energy(self) -> float:
@@ -58,13 +71,13 @@ class Region:
 
     @cached_property
     def _envelope(self) -> np.ndarray:
+        if self.is_unbroken:
+            return np.full(self.extent.length, self.band.power)
         each = round(ROW / self.zoom.step)
         power = self.zoom.power  # which lacks a quarter of a row at each end
         power = np.concatenate([power[: each // 4], power, power[-(each // 4) - 2 :]])
         return pool(power[:, None], each)[:, 0] - self.noise
 
 
-def zoom_in(canvas: Canvas, box: Box, extent: Box, blur: int) -> Region:
-    zoom = canvas.zoom(extent.padded(0, 1))
-    band = measure_band(zoom, canvas.floor, canvas.pedestal(box.with_bins(extent.low, extent.high)))
-    return Region(box, extent, blur, zoom, band, zoom.share_of(canvas.floor.steady), canvas.hidden(extent))
+def _has_no_dips(envelope: np.ndarray) -> bool:
+    return bool(envelope.min() > 0.15 * envelope.mean())

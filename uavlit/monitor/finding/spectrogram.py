@@ -14,7 +14,8 @@ from scipy.fft import fft, ifft, next_fast_len
 BINS = 256
 HOP = BINS // 2
 ROW = 2 * HOP  # samples to a row of power, which is the sum of two frames
-ROWS_AT_ONCE = 512  # so that a batch of frames stays in the cache
+STRETCHES, STRETCH_ROWS = 6, 256
+ROWS_AT_ONCE = 256  # so that a batch of frames stays in the cache
 
 # The alternating sign puts 0 Hz in the middle bin. The scale makes a cell's mean equal the variance of white noise.
 _GAIN = (2 * BINS * 3 / 8) ** -0.5
@@ -67,6 +68,7 @@ class Zoom:
     low: int
     high: int
     step: float
+    skipped: int = 0  # samples of the recording, between the stretches that these are
 
     @cached_property
     def power(self) -> np.ndarray:
@@ -130,20 +132,26 @@ class Spectrogram:
         power *= power
         np.add(power[::2], power[1::2], out=self.power[row : row + ROWS_AT_ONCE])
 
-    def zoom(self, box: Box, hidden: np.ndarray | None = None) -> Zoom:
+    def zoom(self, box: Box, hidden: np.ndarray | None = None, in_part: bool = False) -> Zoom:
         """Filter and down-convert a box by overlap-add, at a cost in proportion to its area. Power is kept.
 
-        The cells marked in `hidden[rows, BINS]` are left out.
+        The cells marked in `hidden[rows, BINS]` are left out. `in_part` takes only some stretches, from end to end.
         """
         low, high = box.low // 2 * 2, box.high  # an even shift needs no turn of phase between frames
-        frames = self.frames[2 * box.start : 2 * box.stop, low:high]
-        if hidden is not None and hidden[box.rows, low:high].any():
-            frames = frames * (hidden[box.rows, low:high] == 0).repeat(2, 0)
+        rows: slice | np.ndarray = box.rows
+        if in_part:
+            firsts = np.linspace(box.start, min(box.stop, len(self.power)) - STRETCH_ROWS, STRETCHES).astype(int)
+            rows = (firsts[:, None] + np.arange(STRETCH_ROWS)).ravel()
+        frames = self.frames.reshape(-1, 2, BINS)[rows, :, low:high]
+        if hidden is not None and (covered := hidden[rows, None, low:high]).any():
+            frames = frames * (covered == 0)
         size = 2 * next_fast_len((high - low + 1) // 2)
-        halves = ifft(frames, size, norm="forward").reshape(len(frames), 2, -1)
+        halves = ifft(frames, size, norm="forward").reshape(2 * len(frames), 2, -1)
         samples = (halves[:-1, 1] + halves[1:, 0]).ravel()
         samples *= 1 / (_GAIN * BINS)
-        return Zoom(samples, box.start * ROW + HOP, low, high, BINS / size)
+        return Zoom(
+            samples, box.start * ROW + HOP, low, high, BINS / size, (len(self.power[box.rows]) - len(frames)) * ROW
+        )
 
 
 def _constant(stretches: np.ndarray) -> np.ndarray:
