@@ -1,10 +1,9 @@
 # @package _global_
-# The shipped detector: the default architecture on a long schedule, for a GPU.
+# The shipped detector: the default architecture on a longer schedule.
 dataset:
-  train_size: 2048000
-  val_size: 16384
-  batch_size: 2048
-  batches_at_once: 8
+  train_size: 256000
+  val_size: 6000
+  batch_size: 128
   # At -40 dB it learns that noise alone holds nothing.
   snrs_db: [-40, -18, -14, -12, -10, -10, -8, -8, -6, -6, -4, -4, -2, 0, 0, 2, 4, 6, 8, 10, 14, 20, 35]
   scenes:
@@ -14,5 +13,4 @@ task:
   weight_decay: 0.03
 trainer:
   max_epochs: 8
-  precision: bf16-mixed
   log_every_n_steps: 100
