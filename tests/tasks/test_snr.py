@@ -1,5 +1,7 @@
 import csv
 import json
+import re
+from pathlib import Path
 
 import pytest
 import torch
@@ -8,6 +10,7 @@ import uavlit
 from uavlit.experiments.studies import snr as studies
 from uavlit.experiments.studies import snr_transfer
 
+DOCS = "".join((Path(__file__).parents[2] / "docs" / page).read_text("utf-8") for page in ("snr.md", "models/snr.md"))
 SMALL = ("task=snr", "dataset.link.hops=2", "studies=null", "logger=null")
 
 
@@ -65,3 +68,13 @@ def test_evaluating_the_shipped_estimator(cli, tmp_path, monkeypatch):
     assert {path.stem for path in (tmp_path / "run/figures").iterdir()} == {"by_snr", "confusion", "images", "transfer"}
     with (tmp_path / "run/tables/methods.csv").open() as file:
         assert "the paper's TP-CNN" in [row["method"] for row in csv.DictReader(file)]
+
+
+@pytest.mark.parametrize("command", re.findall(r"^python train\.py (.*)", DOCS, re.MULTILINE))
+def test_the_documented_training_commands_run(train, command):
+    assert uavlit.load(train(*command.split(), *SMALL[1:]) / "best.ckpt")(torch.randn(2, 2048)).shape == (2,)
+
+
+def test_the_documented_example_reads_3_db(capsys):
+    exec(re.search(r"```python\n(.*?)```", DOCS, re.DOTALL)[1], {})
+    assert float(capsys.readouterr().out.split()[0]) == pytest.approx(3.01, abs=0.1)

@@ -80,6 +80,15 @@ def _without_dropouts(block: np.ndarray) -> np.ndarray:
     return rows[np.convolve(still, [1, 1, 1], "same") == 0].ravel()  # a dropout reaches into the rows beside it
 
 
+def framed(samples: Tensor) -> Tensor:
+    """The whole frames of `samples`, less their median level. A hop onto 0 Hz moves the mean, and taking that off
+    leaves a false tone throughout the record."""
+    frames = samples[: len(samples) - len(samples) % SHORTEST_BLOCK].view(-1, SHORTEST_BLOCK)
+    levels = frames @ (torch.hann_window(SHORTEST_BLOCK) * 2 / SHORTEST_BLOCK).to(frames.dtype)
+    median = torch.complex(levels.real.median(), levels.imag.median()) if levels.is_complex() else levels.median()
+    return (frames - median).flatten()
+
+
 def as_complex(samples: Tensor) -> Tensor:
     """Real samples as their analytic signal, centred, at half the rate and with the same power. Noise stays white."""
     if samples.is_complex():

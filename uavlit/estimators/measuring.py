@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from uavlit.errors import UserError
-from uavlit.estimators.blocks import SHORTEST_BLOCK, Block, blocks_of, central_band, seems_rolled_off
+from uavlit.estimators.blocks import SHORTEST_BLOCK, Block, blocks_of, central_band, framed, seems_rolled_off
 from uavlit.estimators.cells import complex_length
 from uavlit.signals.channel import mean_power
 
@@ -19,6 +19,7 @@ NoiseMeter = Callable[[Tensor], tuple[Tensor, Tensor]]
 
 _Z_95 = 1.96
 _LEAST_EVIDENCE = 4.0  # deviations by which the power has to exceed the noise
+_MARGIN = 1.2  # on the meter's deviation, which is too small for signals unlike those that it learned from
 _SHARED_ERROR = 0.1  # the part of a block's error variance that other blocks share, so that length does not remove it
 _FLAT_SHARE, _RIPPLE = 0.7, 0.04  # of a receiver whose floor rolls off: the band that is used, and how level it is
 
@@ -44,7 +45,7 @@ class _Reading(NamedTuple):
     noise: float
     deviation: float  # of the noise, relative to it
     samples: int  # complex ones
-    framed: int  # those of them that the noise was read from
+    read: int  # those of them that the noise was read from
 
 
 @torch.inference_mode()
@@ -67,7 +68,7 @@ def _is_rolled_off(block: Block, meter: NoiseMeter) -> bool:
     if len(block.samples) < 4 * SHORTEST_BLOCK or not seems_rolled_off(block.samples):
         return False
     inner, whole = _measure_block(block, meter, _FLAT_SHARE), _measure_block(block, meter, 1.0)
-    chance = math.sqrt(inner.deviation**2 + 1 / inner.framed)
+    chance = math.sqrt(inner.deviation**2 + 1 / inner.read)
     return math.log(inner.noise / _FLAT_SHARE / whole.noise) > _RIPPLE + 3 * chance
 
 
@@ -75,25 +76,25 @@ def _measure_block(block: Block, meter: NoiseMeter, passband: float) -> _Reading
     inner = central_band(block.samples, passband)
     if len(inner) < SHORTEST_BLOCK:
         raise UserError(f"the record is too short for a passband of {passband}")
-    framed = inner[: len(inner) - len(inner) % SHORTEST_BLOCK]
-    log_share, deviation = map(float, meter(framed[None]))
-    noise = float(mean_power(framed)) * math.exp(log_share)
+    read = framed(inner)
+    log_share, deviation = map(float, meter(read[None]))
+    noise = float(mean_power(read)) * math.exp(log_share)
     # Outside the passband, only what exceeds the floor inside it is surely signal.
     power = max(float(mean_power(inner)), float(mean_power(block.samples)) - noise * (1 / passband - 1))
-    return _Reading(block.peak, power, noise, deviation, complex_length(inner), complex_length(framed))
+    return _Reading(block.peak, power, noise, _MARGIN * deviation, complex_length(inner), complex_length(read))
 
 
 def _pooled(readings: np.ndarray, passband: float, ripple: float) -> SnrMeasurement:
-    peaks, powers, noises, deviations, counts, framed = readings.T
+    peaks, powers, noises, deviations, counts, read = readings.T
     gains = (peaks / peaks.max()) ** 2
-    weights = 1 / (deviations**2 + 1 / framed)
+    weights = 1 / (deviations**2 + 1 / read)
     weights /= weights.sum()
     rise = math.log(np.average(powers * gains, weights=counts) / (weights @ (noises * gains)))  # ln(1 + SNR)
 
     # How far the estimate lies from the noise that the record holds ...
     errors = weights * deviations
     variance = (1 - _SHARED_ERROR) * errors @ errors + _SHARED_ERROR * errors.sum() ** 2 + ripple**2
-    variance += max(0.0, weights**2 @ (1 / framed) - 1 / counts.sum())
+    variance += max(0.0, weights**2 @ (1 / read) - 1 / counts.sum())
     least_rise = _LEAST_EVIDENCE * math.sqrt(min(variance, 9 / counts.min() + ripple**2) + 0.05 / counts.sum())
     if rise < least_rise:
         reason = "only noise shows: any signal is too weak for this many samples, or fills the band as noise does"

@@ -30,7 +30,9 @@ def by_snr(rows: Rows) -> Figure:
 def confusion(counts: np.ndarray, classes: list[str]) -> Figure:
     """`counts[truth, estimate]`, as shares of each true class."""
     figure, (axes,) = panels(size=(7.6, 6.6))
-    image = axes.imshow(counts / counts.sum(1, keepdims=True), cmap="Blues", origin="lower", vmin=0, vmax=1)
+    image = axes.imshow(
+        counts / counts.sum(1, keepdims=True), cmap="Blues", origin="lower", aspect="auto", vmin=0, vmax=1
+    )
     axes.set_xticks(range(len(classes)), classes, rotation=90, fontsize=8)
     axes.set_yticks(range(len(classes)), classes, fontsize=8)
     axes.grid(False)

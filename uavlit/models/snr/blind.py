@@ -14,6 +14,7 @@ from uavlit.models.parts import Part
 
 _CANDIDATES = LADDERS * RUNGS
 _INPUTS = 2 * _CANDIDATES + 2
+_DEEPEST_GUESS = 0.8  # 3.5 dB under the floor that shows; where skirts bury the noise, a deeper one is a gamble
 
 
 class BlindSnr(Part):
@@ -56,7 +57,10 @@ class BlindSnr(Part):
         preference, correction, log_error = self.leave(state).split([_CANDIDATES, 1, 1], 1)
         weights = (preference + floors.kept.flatten(1).clamp(min=1e-12).log()).softmax(1)
         deviation = 3 * chance * log_error.clamp(max=-math.log(1e-3)).exp()
-        log_share = (weights * levels.flatten(1)).sum(1, keepdim=True) + correction * deviation.detach()
+        correction = correction * deviation.detach()
+        if not self.training:
+            correction = correction.clamp(min=-_DEEPEST_GUESS)
+        log_share = (weights * levels.flatten(1)).sum(1, keepdim=True) + correction
         return log_share[:, 0], deviation[:, 0]
 
     def meter(self, blocks: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,0 +1,222 @@
+"""The shipped estimator, on signals made here in NumPy and SciPy, apart from those that it learned from."""
+
+import math
+import tracemalloc
+
+import numpy as np
+import pytest
+import torch
+from scipy import signal
+
+import uavlit
+from uavlit.recordings.opening import read_samples
+
+SAMPLES = 50_176
+
+
+def hopping(rng, dwell=1024, channels=49, samples=SAMPLES):
+    time = np.arange(samples) + rng.integers(dwell)
+    hop = time // dwell
+    phase = np.cumsum(rng.choice([-1, 1], time[-1] // 128 + 1)[time // 128]) * np.pi / 256
+    carrier = np.linspace(0.05, 0.45, channels)[rng.permutation(channels)][hop % channels]
+    fade = rng.normal(size=(hop[-1] + 1, 2)) @ [1, 1j]
+    return (fade[hop] * np.exp(1j * (phase + 2 * np.pi * carrier * time))).real
+
+
+def band_limited(rng, modulation, share, real):
+    """The modulation at 2 samples a symbol, or on 48 of 64 carriers, resampled to fill `share` of the band."""
+    count = round(SAMPLES * share / (2 if real else 1))
+    points = (2 * rng.integers(4, size=(count + 64, 2)) - 3) @ [1, 1j]
+    if modulation == "FSK":
+        baseband = np.exp(0.5j * np.pi * np.cumsum(np.sign(points.real).repeat(2)))
+    elif modulation == "QAM":
+        baseband = signal.upfirdn(signal.firwin(33, 0.7), points, 2)
+    else:
+        symbols = np.fft.ifft(points[: len(points) // 64 * 64].reshape(-1, 64) * (abs(np.arange(64) - 32) > 7))
+        baseband = np.hstack([symbols[:, -16:], symbols]).ravel()
+    wave = signal.resample(baseband[:count], SAMPLES) * np.exp(2j * np.pi * rng.uniform(0.2, 0.3) * np.arange(SAMPLES))
+    return wave.real if real else wave
+
+
+def noise(rng, samples, real):
+    return rng.normal(size=samples) if real else rng.normal(size=2 * samples).view(complex) / math.sqrt(2)
+
+
+def noisy(rng, clean, snr_db):
+    scale = np.sqrt(10 ** (snr_db / 10) / np.mean(np.abs(clean) ** 2))
+    return scale * clean + noise(rng, len(clean), np.isrealobj(clean))
+
+
+def tone(samples, frequency=0.1234):
+    return np.exp(2j * np.pi * frequency * np.arange(samples))
+
+
+def trial(rng, make, snrs_db):
+    """The mean absolute error, and the share of intervals that cover the truth."""
+    found = [(uavlit.measure_snr(noisy(rng, make(), snr_db)), snr_db) for snr_db in snrs_db]
+    errors, covered = zip(*[(abs(m.snr_db - db), m.low_db <= db <= m.high_db) for m, db in found], strict=True)
+    return np.mean(errors), np.mean(covered)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="module")
+def record():
+    rng = np.random.default_rng(1)
+    return noisy(rng, hopping(rng), 3)
+
+
+def test_it_is_near_the_bound_on_hopping_links(rng):
+    error_db, coverage = trial(rng, lambda: hopping(rng), np.linspace(-10, 10, 300))
+    assert error_db < 0.057  # the bound is 0.046, and 300 records leave 0.003 to chance
+    assert 0.91 < coverage < 0.99
+
+
+@pytest.mark.parametrize(("dwell", "channels"), [(256, 20), (700, 80), (5000, 5)])
+def test_other_hop_timings(rng, dwell, channels):
+    error_db, coverage = trial(rng, lambda: hopping(rng, dwell, channels), np.linspace(-10, 30, 30))
+    assert error_db < 0.15 and coverage >= 0.8
+
+
+@pytest.mark.parametrize("modulation", ["FSK", "QAM", "OFDM"])
+@pytest.mark.parametrize("share", [0.01, 0.1, 0.5])
+def test_band_limited_signals(rng, modulation, share):
+    snrs_db = np.linspace(-10, 30, 16)
+    error_db, coverage = trial(rng, lambda: band_limited(rng, modulation, share, rng.random() < 0.5), snrs_db)
+    assert error_db < 0.15 and coverage >= 0.75
+
+
+@pytest.mark.parametrize("samples", [256, 300, 1001, 9973, 65_537, 300_000])
+@pytest.mark.parametrize("real", [True, False])
+def test_any_length(rng, samples, real):
+    result = uavlit.measure_snr(noisy(rng, tone(samples).real if real else tone(samples), 10))
+    reach_db = (result.high_db - result.low_db) / 2
+    assert abs(result.snr_db - 10) < 2 * reach_db < 50 / math.sqrt(samples)
+
+
+@pytest.mark.parametrize("gain", [1e-200, 1e-6, -3.7, 1e30, 1e200])
+def test_gain_does_not_matter(record, gain):
+    assert uavlit.estimate_snr(gain * record) == pytest.approx(uavlit.estimate_snr(record), abs=1e-3)
+
+
+def test_dc_is_not_signal(record):
+    assert uavlit.estimate_snr(record + 1e4) == pytest.approx(uavlit.estimate_snr(record), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        list,
+        lambda x: x[:, None],
+        lambda x: x.astype(">f4"),
+        lambda x: x.astype(np.longdouble),
+        lambda x: x.repeat(2)[::2],
+        lambda x: np.round(x * 3000).astype(np.int16),
+        lambda x: np.round(x * 15 + 128).astype(np.uint8),
+        lambda x: torch.tensor(x, requires_grad=True),
+        lambda x: torch.tensor(x).bfloat16(),
+        lambda x: x + 0j,
+    ],
+)
+def test_any_form_of_array(record, form):
+    assert uavlit.estimate_snr(form(record)) == pytest.approx(uavlit.estimate_snr(record), abs=0.05)
+
+
+def test_the_input_is_left_as_it_was(record):
+    samples = record.astype(np.float32)
+    uavlit.estimate_snr(samples)
+    assert np.array_equal(samples, record.astype(np.float32))
+
+
+def test_dropouts_are_left_out(record):
+    gapped = np.concatenate([record[:20_000], np.zeros(7001), record[20_000:], np.full(70_000, 0.5)])
+    assert uavlit.estimate_snr(gapped) == pytest.approx(3, abs=0.2)
+
+
+def test_a_burst_counts_by_its_mean_power(rng):
+    burst = np.zeros(400_000, complex)
+    burst[100_000:104_000] = noise(rng, 4000, real=False)
+    assert uavlit.estimate_snr(noisy(rng, burst, 0)) == pytest.approx(0, abs=0.1)
+
+
+def test_a_hop_onto_0_hz_leaves_no_false_tone(rng):
+    hops = np.exp(2j * np.pi * rng.permutation(np.linspace(-0.4, 0.4, 25)).repeat(2048).cumsum())
+    assert trial(rng, lambda: hops, [15, 20, 25, 30] * 2)[0] < 0.05
+
+
+def test_skirts_that_bury_the_floor_widen_the_interval_but_give_no_wild_guess(rng):
+    unfiltered = np.exp(0.25j * np.pi * np.cumsum(rng.choice([-1, 1], SAMPLES // 4).repeat(4)))
+    result = uavlit.measure_snr(noisy(rng, unfiltered, 20))
+    assert result.low_db < 20 < result.high_db and abs(result.snr_db - 20) < 4
+
+
+def test_a_signal_without_noise_reads_very_high():
+    assert uavlit.estimate_snr(tone(20_000)) > 50
+
+
+@pytest.mark.parametrize("samples", [256, 3000, SAMPLES, 500_000])
+@pytest.mark.parametrize("real", [True, False])
+def test_noise_alone_gives_nan_and_the_reason(rng, samples, real):
+    for _ in range(min(20, 1 + 500_000 // samples)):
+        result = uavlit.measure_snr(noise(rng, samples, real))
+        assert math.isnan(result.snr_db) and math.isnan(result.low_db) and "only noise" in result.reason
+
+
+def test_a_floor_that_rolls_off_is_not_signal(rng):
+    def received(samples):
+        return signal.lfilter(signal.firwin(41, 0.9), 1, samples)
+
+    assert math.isnan(uavlit.estimate_snr(received(noise(rng, SAMPLES, real=False))))
+    result = uavlit.measure_snr(received(noisy(rng, tone(SAMPLES), 5)))
+    assert result.passband == 0.7 and result.low_db < 5 < result.high_db < result.low_db + 1
+    assert uavlit.estimate_snr(received(noisy(rng, tone(SAMPLES), 5)), passband=0.8) == pytest.approx(5, abs=0.1)
+    assert uavlit.estimate_snr(received(noisy(rng, tone(SAMPLES, 0.39), 15))) == pytest.approx(15, abs=0.2)
+
+
+def test_memory_does_not_grow_with_the_record(rng):
+    samples = noisy(rng, tone(2_000_000), 0).astype(np.complex64)
+    uavlit.estimate_snr(samples[:1000])
+    tracemalloc.start()
+    snr_db, (_, peak) = uavlit.estimate_snr(samples), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert snr_db == pytest.approx(0, abs=0.03) and peak < samples.nbytes / 5
+
+
+@pytest.mark.parametrize(
+    ("samples", "cause"),
+    [
+        ([], "empty"),
+        (1.0, "too short"),
+        (np.arange(255.0), "too short"),
+        (np.zeros(5000), "constant"),
+        (np.full(5000, 2 + 1j), "constant"),
+        (np.r_[np.arange(999.0), np.nan], "sample 999 is nan"),
+        (np.r_[np.arange(99_999.0), -np.inf], "sample 99999 is -inf"),
+        (np.ones((1000, 2)), "one record at a time"),
+        ("samples.cu8", "numbers"),
+        (None, "numbers"),
+        ([[1, 2], [3]], "one row"),
+    ],
+)
+def test_bad_input_is_refused_by_its_cause(samples, cause):
+    with pytest.raises(uavlit.UserError, match=cause):
+        uavlit.estimate_snr(samples)
+
+
+@pytest.mark.parametrize("passband", [0, 1.2, math.nan])
+def test_a_passband_is_a_share(record, passband):
+    with pytest.raises(uavlit.UserError, match="share of the band"):
+        uavlit.estimate_snr(record, passband)
+
+
+def test_the_loaded_model_is_the_same_estimator(record):
+    assert uavlit.load("snr")(torch.tensor(record)[None]).item() == pytest.approx(uavlit.estimate_snr(record))
+
+
+def test_noise_added_to_a_real_recording_sets_its_snr(recordings, rng):
+    samples = read_samples(recordings / "sdmote_nrf" / "BLE_0dBm.dat", "cf32")
+    assert uavlit.estimate_snr(samples) > 35
+    assert uavlit.estimate_snr(noisy(rng, samples - samples.mean(), 5)) == pytest.approx(5, abs=0.2)
