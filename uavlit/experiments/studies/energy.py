@@ -15,7 +15,7 @@ def detect_energy(
     samples: np.ndarray,
     sample_rate_hz: float,
     smoothing: tuple[int, int] = (15, 5),
-    threshold_db: float = 3.0,
+    threshold_db: float = 5.0,
     bridged_frames: int = 31,
 ) -> list[Emission]:
     """Smooth the spectrogram, threshold it over the floor, bridge short gaps, and box 99% of each blob's energy."""
@@ -23,7 +23,8 @@ def detect_energy(
     frames = np.lib.stride_tricks.sliding_window_view(samples - samples.mean(), BINS)[::HOP] * window
     power = np.fft.fftshift(np.abs(np.fft.fft(frames)) ** 2, axes=1) / (window @ window)
     quiet = np.quantile(power, 0.25, axis=0) / -math.log(0.75)
-    floor = np.minimum(quiet, 1.5 * ndimage.median_filter(quiet, BINS // 2, mode="reflect")) + 1e-30
+    smooth = ndimage.median_filter(quiet, BINS // 2, mode="reflect") + 1e-30
+    floor = np.where(quiet > 1.5 * smooth, smooth, np.maximum(quiet, smooth))
     above = ndimage.uniform_filter(power / floor, smoothing) > 10 ** (threshold_db / 10)
     above = ndimage.minimum_filter1d(ndimage.maximum_filter1d(above, bridged_frames, 0), bridged_frames, 0)
     blobs, _ = ndimage.label(above)

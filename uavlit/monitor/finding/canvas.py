@@ -35,9 +35,12 @@ class Canvas:
         if box.low == 0 or box.high == BINS:  # the band's two edges are one frequency
             self.level[box.rows, slice(-WRAP, None) if box.low == 0 else slice(WRAP)] = 1
 
+    def clips(self, box: Box) -> bool:
+        return is_clipped(self.spectrogram.samples[box.start * ROW : box.stop * ROW + ROW // 2])
+
     def blind(self, box: Box) -> None:
         """Note that the signal in a box clips the receiver, if it does: weaker ones may vanish meanwhile."""
-        if is_clipped(self.spectrogram.samples[box.start * ROW : box.stop * ROW]):
+        if self.clips(box):
             self.blinded[box.padded(1, 0).rows] = True
 
     def hidden(self, box: Box) -> np.ndarray:

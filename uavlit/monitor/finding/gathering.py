@@ -6,7 +6,7 @@ import numpy as np
 
 from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.naming import CONVINCING, Named
-from uavlit.monitor.finding.packets import Find
+from uavlit.monitor.finding.packets import FEWEST_CYCLES, Find
 from uavlit.monitor.finding.region import PACKET_CYCLES
 
 WIDEST_HZ = 2.5e6  # what is wider and leaves gaps is packet traffic, such as Wi-Fi, or a cell, which is found apart
@@ -44,7 +44,8 @@ def _are_packets(train: list[Find]) -> bool:
     """Pieces of one length are packets, unless they can be single symbols at uneven gaps."""
     lengths, periods = np.array([find.length for find in train]), np.diff([find.start for find in train])
     is_even = len(periods) > 1 and _are_alike(periods)
-    return _are_alike(lengths) and (is_even or lengths[0] * train[0].band.width > SYMBOL_CYCLES)
+    cycles = lengths[0] * train[0].band.width
+    return _are_alike(lengths) and (cycles > SYMBOL_CYCLES or (is_even and cycles > FEWEST_CYCLES))
 
 
 def _is_one(train: list[Find], whole: Find, sample_rate_hz: float, name: Callable[[Find], Named]) -> bool:
@@ -78,6 +79,8 @@ def _trains(finds: list[Find]) -> list[list[Find]]:
 
 def _patience(find: Find) -> float:
     """The sample by which the next piece has to begin."""
+    if find.length * find.band.width < FEWEST_CYCLES:  # a mere pulse
+        return find.stop + max(20 * find.length, 1.3 * find.band.pause)
     return find.stop + max(EMPTY_SYMBOLS * min(find.length, SYMBOL_CYCLES / find.band.width), 1.3 * find.band.pause)
 
 

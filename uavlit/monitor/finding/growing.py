@@ -6,7 +6,7 @@ from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.joining import widened
 from uavlit.monitor.finding.profiles import looks, noise_peak, run_at, runs, smooth, typical
 from uavlit.monitor.finding.region import Region
-from uavlit.monitor.finding.spectrogram import Box
+from uavlit.monitor.finding.spectrogram import BINS, Box
 
 LOBE_DEPTH = 1 / 20  # a band ends where the spectrum falls this far
 PULSE_DEPTH = 1 / 8  # and a pulse where the envelope does
@@ -43,8 +43,12 @@ def _train(
 
 
 def _is_keyed(canvas: Canvas, box: Box) -> bool:
-    envelope = canvas.envelope(box)
-    return int(np.count_nonzero(envelope < typical(envelope) / 10)) > 0.25 * box.length
+    """Whether the power in a box is often nowhere, in its own bins or in others."""
+    level, anywhere = typical(canvas.envelope(box)) * box.width, canvas.envelope(box.with_bins(0, BINS)) * BINS
+    return (
+        int(np.count_nonzero((anywhere < level / 4) & (canvas.envelope(box) * box.width < level / 10)))
+        > 0.25 * box.length
+    )
 
 
 def _settle(canvas: Canvas, box: Box, joined: Box | None, anchor: int, pause: float) -> tuple[Box, int, int]:

@@ -5,10 +5,11 @@ import numpy as np
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.profiles import best_stretch, flutter, looks, noise_peak, run_at, runs, typical
 from uavlit.monitor.finding.region import BARE_CYCLES, Region
-from uavlit.monitor.finding.spectrogram import ROW, Box, is_clipped
+from uavlit.monitor.finding.spectrogram import Box
 
 MOST_COINCIDENCE = 0.7  # independent signals give 1, and tones that take turns 0
-SAME_POWER = 6  # the tones of one transmitter are within this factor, once a path and a filter have tilted them
+SAME_POWER = 14  # the tones of one transmitter are within this factor, once a path and a filter have tilted them
+SAME_CLIPPED_POWER = 4
 FEWEST_ROWS = 6  # in which a sweep shows as one
 STEADY = 0.03  # flutter
 COMPARED_CELLS = 640
@@ -56,7 +57,8 @@ def _with_sidebands(canvas: Canvas, box: Box) -> Box | None:
         return None
     own = whole[box.bins].sum()
     beside = whole[low:high].sum() - own
-    return box.with_bins(low, high) if beside > 0.4 * own + 2 * _around(canvas, box)[low:high].sum() else None
+    least = (0.8 if canvas.clips(box) else 0.4) * own + 2 * _around(canvas, box)[low:high].sum()
+    return box.with_bins(low, high) if beside > least else None
 
 
 def _successor(canvas: Canvas, box: Box, blur: int) -> Box | None:
@@ -81,7 +83,7 @@ def _partner(canvas: Canvas, box: Box, rest: np.ndarray, most: float) -> Box | N
     own = whole[box.bins].sum()
     for _ in range(2):
         other = _strongest_lobe(rest, box)
-        if rest[other.bins].sum() < own / 20:
+        if rest[other.bins].sum() < own / 30:
             break
         hull = box.hull(other)
         crowded = whole[hull.bins].sum() > 3 * (own + whole[other.bins].sum())
@@ -106,8 +108,7 @@ def _completed(canvas: Canvas, box: Box, extent: Box, rest: np.ndarray, most: fl
     inner = Box(box.start + 1, box.stop - 1, box.low, box.high).padded(0, 1)
     outside = canvas.envelope(inner.with_bins(wide.low, wide.high)) * wide.width - canvas.envelope(inner) * inner.width
     stretch = _busy_stretch(inner, outside, wide.width // 2)
-    samples = canvas.spectrogram.samples[stretch.start * ROW : stretch.stop * ROW]
-    if canvas.taken[stretch.rows, wide.bins].any() or is_clipped(samples):  # clipping steadies any sum
+    if canvas.taken[stretch.rows, wide.bins].any() or canvas.clips(stretch):  # clipping steadies any sum
         return None
     zooms = canvas.zoom(stretch), canvas.zoom(stretch.with_bins(wide.low, wide.high).padded(0, 2))
     narrow, broad = (flutter(zoom.power, zoom.share_of(canvas.floor.steady)) for zoom in zooms)
@@ -138,7 +139,7 @@ def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
     """Whether one of two bands is always on, and seldom both."""
     ours, theirs = (canvas.envelope(lobe) * lobe.width for lobe in (box, other))
     level = typical(ours)
-    if typical(theirs) < level / 10 or np.count_nonzero(ours + theirs < level / 12) > 0.3 * box.length:
+    if typical(theirs) < level / (2 * SAME_POWER) or np.count_nonzero(ours + theirs < level / 12) > 0.3 * box.length:
         return False
     stretch = _busy_stretch(box, theirs, box.width + other.width)
     distance = abs(box.low + box.high - other.low - other.high) // 2
@@ -149,7 +150,7 @@ def _take_turns(canvas: Canvas, box: Box, other: Box) -> bool:
         power = zoom.power - zoom.share_of(canvas.floor.steady)
         levels.append(typical(power))
         envelopes.append(power / max(power.mean(), 1e-30))
-    if levels[1] < levels[0] / SAME_POWER:
+    if levels[1] < levels[0] / (SAME_CLIPPED_POWER if canvas.clips(stretch) else SAME_POWER):
         return False
     fine, coarse = sorted(envelopes, key=len, reverse=True)
     coarse = np.interp(np.arange(len(fine)) * len(coarse) / len(fine), np.arange(len(coarse)), coarse)

@@ -4,7 +4,7 @@ import numpy as np
 
 from uavlit.monitor.finding.artefacts import CLIPPING_RATIO
 from uavlit.monitor.finding.canvas import Canvas
-from uavlit.monitor.finding.joining import SAME_POWER, WIDEST_TONE
+from uavlit.monitor.finding.joining import SAME_POWER, WIDEST_LINE, WIDEST_TONE
 from uavlit.monitor.finding.region import BARE_CYCLES, PACKET_CYCLES, Region
 from uavlit.monitor.finding.spectrogram import Box
 
@@ -70,7 +70,8 @@ def belong_together(earlier: Region, later: Region) -> bool:
     if _during(second, first, slack):
         is_sideband = second.width < 2 * earlier.extent.width or earlier.cycles < BARE_CYCLES < second.length
         return (power > SAME_LEVEL and is_sideband) or shared_bins > second.width / 4
-    return shared_bins > max(first.width, second.width) / (3 if power < SAME_LEVEL else 1.5)
+    has_drifted = max(first.width, second.width) <= WIDEST_LINE and shared_bins > 0 and power < SAME_LEVEL
+    return has_drifted or shared_bins > max(first.width, second.width) / (3 if power < SAME_LEVEL else 1.5)
 
 
 def _take_over(earlier: Region, later: Region, touch: bool) -> bool:
@@ -88,7 +89,8 @@ def _take_over(earlier: Region, later: Region, touch: bool) -> bool:
         is_squeezed = later.hidden.any() and ends_apart > 2  # a receiver that clips trades one signal for another too
         if is_squeezed or not (interleave or short.cycles < BARE_CYCLES):
             return False
-    if not 1 / SAME_POWER < short.level / long.level < SAME_POWER:
+    factor = SAME_POWER if interleave and not later.hidden.any() else SAME_POWER / 2
+    if not 1 / factor < short.level / long.level < factor:
         return False
     hull, near = short.box.hull(long.box), short.box.padded(short.box.length + 4, 0)
     start, stop = max(near.start, hull.start), min(near.stop, hull.stop)
