@@ -18,7 +18,7 @@ def blocks(language, *pages):
 
 
 def experiments():
-    lines = "".join(blocks("sh", "docs/experiments.md", "docs/models/detector.md")).splitlines()
+    lines = "".join(blocks("sh", "docs/experiments.md", "docs/models/detector.md", "docs/fusion.md")).splitlines()
     return sorted({shlex.join(shlex.split(line, comments=True)) for line in lines if line.startswith("python ")})
 
 
@@ -31,7 +31,7 @@ def test_experiment_commands_run(cli, tmp_path, command):
     assert list(tmp_path.rglob("metrics.json"))
 
 
-@pytest.mark.parametrize("code", blocks("python", "docs/extending.md", "docs/models/detector.md"))
+@pytest.mark.parametrize("code", blocks("python", "docs/extending.md", "docs/models/detector.md", "docs/fusion.md"))
 def test_python_examples_run(code, capsys):
     exec(code, {})
     assert capsys.readouterr().out
