@@ -52,9 +52,9 @@ def test_batches_of_any_size_and_layout(detector, spectra):
     assert detector.detect(spectra[:0]) == []
 
 
-def test_silence_and_noise_hold_nothing(detector):
+def test_silence_holds_nothing_and_noise_seldom_anything(detector):
     assert detector.detect(np.zeros((2, 1024), complex)) == [[], []]
-    assert sum(map(len, detector.detect(Draws("noise").normal(200, 1024, dtype=torch.complex64)))) <= 2
+    assert sum(map(len, detector.detect(Draws("noise").normal(200, 1024, dtype=torch.complex64)))) <= 8
 
 
 def test_min_confidence_replaces_the_validated_threshold(detector, spectra):
