@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ def by_snr(models: Mapping[str, Rows], quoted: Mapping[str, Rows]) -> Figure:
         for name, rows in models.items():
             axes.plot(column(rows, "snr_db"), column(rows, score), label=name)
         for (name, rows), color, marker in zip(quoted.items(), COLORS, MARKERS, strict=False):
-            style = {**QUOTED, "color": color if len(models) > 1 else "0.3", "marker": marker}
+            style: dict[str, Any] = {**QUOTED, "color": color if len(models) > 1 else "0.3", "marker": marker}
             axes.plot(column(rows, "snr_db"), column(rows, score), label=name, **style)
         axes.set_ylim(SCORE_RANGE)
         label(axes, "SNR (dB)", "", title, legend=axes is grid[-1])
@@ -96,11 +97,9 @@ def gallery(
         for place, detection in enumerate(sorted(detections, key=lambda box: box.low)):
             height = 0.86 - 0.15 * (place % 2)  # neighbours take turns, so that their words do not collide
             edges = [detection.low, detection.high]
-            style = {"color": colors[detection.label], "linewidth": 2.5, "marker": "|", "markersize": 7}
-            axes.plot(edges, [height] * 2, transform=axes.get_xaxis_transform(), **style)
-            _mark(
-                axes, detection, height + 0.04, f"{detection.label} {detection.confidence:.2f}", colors[detection.label]
-            )
+            color, across = colors[detection.label], axes.get_xaxis_transform()
+            axes.plot(edges, [height] * 2, transform=across, color=color, linewidth=2.5, marker="|", markersize=7)
+            _mark(axes, detection, height + 0.04, f"{detection.label} {detection.confidence:.2f}", color)
         axes.set(xlim=(0, len(spectrum)), ylim=(-20, 1.5 * level_db.max() + 10))
         axes.grid(False)
         label(axes, "Bin" if axes is grid[-1] else "", "dB over median", f"SNR {snr_db:g} dB")
