@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from uavlit.monitor.finding.bands import Band
+from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.packets import RECEIVERS_OWN, Find
 from uavlit.monitor.finding.spectrogram import BINS, ROW, Spectrogram, bin_at, is_clipped
@@ -32,15 +33,15 @@ def doubts(find: Find, floor: Floor, spectrogram: Spectrogram) -> frozenset[str]
     return frozenset()
 
 
-def with_combs_doubted(finds: list[Find], sample_count: int) -> list[Find]:
-    """Several faint lines that never stop are spurs, even if hum or a display's refresh has modulated them."""
-    lines = {
-        find
-        for find in finds
-        if 2 * find.length > sample_count and find.band.width < 1 / BINS and find.band.snr_db < 20
-    }
-    doubts = RECEIVERS_OWN | {"ASK", "DSB", "SSB", "CHIRP"}
-    return [replace(find, doubts=doubts) if find in lines and len(lines) > MOST_LONE_LINES else find for find in finds]
+def with_spurs_doubted(finds: list[Find], canvas: Canvas) -> list[Find]:
+    """Weak lines that never stop are spurs if they come in a comb, which hum may modulate, or if clipping keys them."""
+    noise, sample_count = canvas.floor.noise.mean(), len(canvas.spectrogram.samples)
+    lines = [find for find in finds if find.length > 0.7 * sample_count and find.band.width < 1 / BINS]
+    spurs = {line for line in lines if line.band.power < STRONGEST_SPUR * noise / BINS}
+    if len(spurs) <= MOST_LONE_LINES and not canvas.blinded.any():
+        return finds
+    doubts = RECEIVERS_OWN | {"ASK", "AM", "DSB", "SSB", "CHIRP"}
+    return [replace(find, doubts=doubts) if find in spurs else find for find in finds]
 
 
 def without_copies(finds: list[Find], spectrogram: Spectrogram) -> list[Find]:

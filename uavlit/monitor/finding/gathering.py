@@ -58,8 +58,9 @@ def _is_one(train: list[Find], whole: Find, sample_rate_hz: float, name: Callabl
     if is_uneven and is_shattered and np.median(cycles) < 2 * PACKET_CYCLES:
         return True
     named = name(whole)
-    if named.label == "ASK":  # then some of the pieces must be mere pulses
-        return is_shattered and np.quantile(cycles, 1 / 3) < PACKET_CYCLES / 1.5 and named.confidence > CONVINCING
+    if named.label == "ASK":
+        are_pulses = np.quantile(cycles, 1 / 3) < PACKET_CYCLES / 1.5 or (is_uneven and len(train) > 12)
+        return is_shattered and are_pulses and named.confidence > CONVINCING
     labels = ("OFDM", "SSB", "DSB") if is_uneven else ("OFDM",)
     return named.label in labels and named.confidence > (0.4 if is_uneven or len(train) > 3 else CONVINCING)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from uavlit.monitor.finding.artefacts import doubts, with_combs_doubted, without_copies
+from uavlit.monitor.finding.artefacts import doubts, with_spurs_doubted, without_copies
 from uavlit.monitor.finding.bands import measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.cells import cells
@@ -43,7 +43,7 @@ def search(
     finds = gathered(finds, sample_rate_hz, name)
     if {(find.start, find.stop) for find in finds} != {(find.start, find.stop) for find in kept}:
         finds = without_copies(finds, spectrogram)  # a packet's copies show only now that it stands by itself
-    return with_combs_doubted(finds, len(spectrogram.samples))
+    return with_spurs_doubted(finds, canvas)
 
 
 def _take_cell(canvas: Canvas, box: Box) -> Find:
