@@ -81,3 +81,13 @@ def test_packets_of_common_standards_come_out_whole(model, name):
     counts = tally(STANDARDS[name], model, 5)
     assert counts["whole"] >= counts["packets"] - 1
     assert counts["extra"] <= 4
+
+
+@pytest.mark.parametrize("spacing_hz", [20e3, 25e3, 50e3])
+def test_narrow_channels_side_by_side_stay_apart_at_a_high_rate(air, find, spacing_hz):
+    made = air(500_000)
+    for start, center_hz in ((50_000, 300e3), (150_000, 300e3 + spacing_hz)):
+        made.add(made.fsk(300_000, 500, 1.8e3 / 2.4e6), start, center_hz / 2.4e6, 0)
+    first, second = find(made.samples, 2.4e6)
+    assert (first.center_hz, second.center_hz) == pytest.approx((300e3, 300e3 + spacing_hz), abs=1e3)
+    assert (first.start_s, second.start_s) == pytest.approx((50 / 2400, 150 / 2400), abs=3e-4)

@@ -41,7 +41,7 @@ class Find:
 
 def whole(canvas: Canvas, region: Region) -> Find:
     """A region as one packet."""
-    return _sharpened(
+    return sharpened(
         canvas, region.zoom, region.band, (region.blur + min(region.blur + 1, 2 + region.box.length / 4)) * ROW
     )
 
@@ -60,7 +60,7 @@ def packets(canvas: Canvas, region: Region) -> list[Find]:
     if len(spans) < 2:
         return []
     parts = [zoom.part(first * tile, last * tile) for first, last in spans]
-    finds = [_sharpened(canvas, part, measure_band(part, canvas.floor), 3 * tile * zoom.step) for part in parts]
+    finds = [sharpened(canvas, part, measure_band(part, canvas.floor), 3 * tile * zoom.step) for part in parts]
     cycles = [find.length * (min(find.band.core, find.band.width) if is_wide else find.band.width) for find in finds]
     return finds if np.median(cycles) > FEWEST_CYCLES else []
 
@@ -83,18 +83,19 @@ def _spans(tiles: np.ndarray, noise: float, pause: float, is_wide: bool) -> list
     return spans if 3 * len(spans) > 2 * len(starts) else []
 
 
-def _sharpened(canvas: Canvas, zoom: Zoom, band: Band, slack: float) -> Find:
+def sharpened(canvas: Canvas, zoom: Zoom, band: Band, slack: float) -> Find:
     """Move each end inwards, by `slack` samples at most, to where the signal most likely begins."""
     power, noise = zoom.power, zoom.share_of(canvas.floor.steady)
     snr = band.power / noise
     threshold = max(noise * math.log1p(snr) * (1 + 1 / snr), band.power / 8)  # the likelihood ratio's, for Gaussians
-    reach = min(int(slack / zoom.step), (len(power) - 1) // 2)
+    reach = int(min(slack / zoom.step, len(power) - 1))
 
     def silence(inward: np.ndarray) -> int:
         score = np.minimum(inward[:reach] * (1 / threshold), 30) - 1
         return int(np.concatenate([[0], score.cumsum()]).argmin())
 
-    first, last = silence(power), len(power) - silence(power[::-1])
+    first = silence(power)
+    last = len(power) - silence(power[:first:-1])
     start, stop = (round(zoom.first + (index - 0.5) * zoom.step) for index in (first, last))
     stop += zoom.skipped
     start = 0 if start < row_sample(0.5) else start

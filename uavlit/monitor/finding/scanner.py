@@ -1,14 +1,12 @@
 """Emissions from a stream of samples, in bounded memory."""
 
 import math
-import warnings
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
-from uavlit.errors import RecordingWarning
 from uavlit.monitor.finding.floor import Floor, estimate_floor
 from uavlit.monitor.finding.naming import LONGEST_EXCERPT, Classifier, Named, name, signals
 from uavlit.monitor.finding.packets import Find
@@ -18,7 +16,6 @@ from uavlit.results import Emission
 
 WINDOW_S = 2.0
 SHORTEST_WINDOW, LONGEST_WINDOW = 2**17, 2**22
-FEWEST_SAMPLES = 5 * ROW
 LONGEST_EMISSION_S = 20.0  # a longer one is reported in parts, or a live stream would never tell of it
 
 
@@ -30,6 +27,8 @@ class Scanner:
 
     With `read_ahead` a window is searched while the next is transformed: faster, but its emissions come a window later.
     """
+
+    fewest_samples = 5 * ROW
 
     def __init__(self, sample_rate_hz: float, model: Classifier, read_ahead: bool = False) -> None:
         self.sample_rate_hz, self.model = float(sample_rate_hz), model
@@ -60,10 +59,7 @@ class Scanner:
 
     def finish(self) -> list[Emission]:
         """End the stream, for the remaining emissions."""
-        if self._filled < FEWEST_SAMPLES:
-            if self._filled:
-                message = f"{self._filled} samples are too few to scan; it takes {FEWEST_SAMPLES:,}"
-                warnings.warn(message, RecordingWarning, stacklevel=2)
+        if self._filled < self.fewest_samples:
             return []
         with self._threads:
             self._begin()

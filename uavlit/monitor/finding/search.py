@@ -7,6 +7,7 @@ from uavlit.monitor.finding.artefacts import doubts, with_spurs_doubted, without
 from uavlit.monitor.finding.bands import measure_band
 from uavlit.monitor.finding.canvas import Canvas
 from uavlit.monitor.finding.cells import cells
+from uavlit.monitor.finding.channels import channels
 from uavlit.monitor.finding.floor import Floor
 from uavlit.monitor.finding.gathering import gathered
 from uavlit.monitor.finding.growing import grow
@@ -53,7 +54,7 @@ def _take_cell(canvas: Canvas, box: Box) -> Find:
 
 
 def _packets(canvas: Canvas, find: Find, region: Region) -> list[Find]:
-    parts = packets(canvas, region) or [find]
+    parts = channels(canvas, region) or packets(canvas, region) or [find]
     return [replace(part, doubts=doubts(part, canvas.floor, canvas.spectrogram)) for part in parts]
 
 
