@@ -9,7 +9,7 @@ import torch
 from scipy import signal
 
 import uavlit
-from uavlit.recordings.opening import read_samples
+from uavlit.recordings.opening import open_recording
 
 SAMPLES = 50_176
 
@@ -217,6 +217,6 @@ def test_the_loaded_model_is_the_same_estimator(record):
 
 
 def test_noise_added_to_a_real_recording_sets_its_snr(recordings, rng):
-    samples = read_samples(recordings / "sdmote_nrf" / "BLE_0dBm.dat", "cf32")
+    samples = open_recording(recordings / "sdmote_nrf" / "BLE_0dBm.dat", 1, datatype="cf32").read()
     assert uavlit.estimate_snr(samples) > 35
     assert uavlit.estimate_snr(noisy(rng, samples - samples.mean(), 5)) == pytest.approx(5, abs=0.2)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from uavlit.errors import RecordingWarning, UserError
 from uavlit.recordings.baseband import to_baseband
-from uavlit.recordings.opening import open_recording, read_chunks, read_samples
+from uavlit.recordings.opening import open_recording, read_chunks
 
 pytestmark = pytest.mark.filterwarnings("error::uavlit.errors.RecordingWarning")
 
@@ -159,18 +159,18 @@ def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(tmp_path, name, wr
 def test_a_part_sample_is_left_out_aloud(tmp_path):
     (path := tmp_path / "a.cf32").write_bytes(SAMPLES.tobytes()[:-3])
     with pytest.warns(RecordingWarning, match="truncated.* 5 of its 8 bytes"):
-        np.testing.assert_array_equal(read_samples(path), SAMPLES[:-1])
+        np.testing.assert_array_equal(open_recording(path, 1e6).read(), SAMPLES[:-1])
 
 
 @pytest.mark.parametrize("level", [0, 32, 65, 126, 127, 128, 255])
 def test_constant_bytes_are_not_taken_for_text(tmp_path, level):
     (path := tmp_path / "a.cu8").write_bytes(bytes([level]) * 5000)
-    assert len(read_samples(path)) == 2500
+    assert len(open_recording(path, 1e6).read()) == 2500
 
 
 def test_real_samples_stay_real_until_they_are_brought_to_baseband(tmp_path):
     np.save(path := tmp_path / "a.npy", np.cos(2 * np.pi * 0.31 * np.arange(4000) + 1))
-    samples = read_samples(path)
+    samples = open_recording(path, 1e6).read()
     assert samples.dtype == np.float32
     baseband = np.concatenate(list(to_baseband(np.split(samples, [1, 50, 1001]))))
     expected = np.exp(2j * np.pi * (0.31 - 0.25) * 2 * np.arange(2000) + 1j)

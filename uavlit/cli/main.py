@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from uavlit.cli.messages import discard_stdout, plain_warnings, say
+from uavlit.cli.messages import discard_stdout, plain_warnings, replace_closed_streams, say
 from uavlit.errors import UserError
 
 COMMANDS = {
@@ -31,6 +31,7 @@ HYDRA_PROGRAMS = ("train", "evaluate")
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A user's mistake becomes one line on stderr."""
+    replace_closed_streams()
     try:
         with plain_warnings():
             status = _dispatch(list(sys.argv[1:] if argv is None else argv))

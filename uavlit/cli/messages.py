@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from uavlit.errors import RecordingWarning
@@ -18,6 +19,13 @@ def printable(text: str) -> str:
 def say(message: object) -> None:
     """One line on stderr."""
     print(f"uavlit: {printable(str(message))}", file=sys.stderr)
+
+
+def replace_closed_streams() -> None:
+    """After `>&-` or `2>&-` Python has None for the stream, which is then as good as /dev/null."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
 
 
 def discard_stdout() -> None:

@@ -19,7 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outputs.add_argument("--csv", type=Path, metavar="PATH", help="write the emissions as CSV")
     outputs.add_argument(
         "--sigmf",
-        type=Path,
         metavar="PATH",
         help="write an annotated SigMF copy, or annotate the input if PATH is its .sigmf-meta; for several, a folder",
     )

@@ -42,6 +42,8 @@ class _Track:
 class FrameScanner:
     """Has the interface of `finding.scanner.Scanner`, for a `model` with `detect(spectra)`."""
 
+    fewest_samples = 1
+
     def __init__(self, sample_rate_hz: float, model: Any) -> None:
         self._rate_hz, self._model = sample_rate_hz, model
         self._recent = np.zeros(FRAME, np.complex64)  # the last whole frame, then the samples after it

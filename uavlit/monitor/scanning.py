@@ -11,7 +11,7 @@ from uavlit.errors import UserError
 from uavlit.monitor.records import Coverage, Receiver
 from uavlit.recordings.baseband import to_baseband
 from uavlit.recordings.opening import open_recording
-from uavlit.recordings.recording import Recording, Segment
+from uavlit.recordings.recording import Recording, Segment, warn
 from uavlit.results import Emission
 
 Tap = Callable[[Segment, np.ndarray], None]
@@ -19,6 +19,8 @@ Tap = Callable[[Segment, np.ndarray], None]
 
 class Scans(Protocol):
     """Finds emissions in unbroken I/Q. Its times count from the first sample, and its frequencies are offsets."""
+
+    fewest_samples: int  # in fewer, it finds nothing
 
     @property
     def settled_s(self) -> float:
@@ -105,8 +107,11 @@ def _watch(
         if (settled_s := float(scanner.settled_s)) > covered_s:
             yield Coverage(start_s + covered_s, start_s + settled_s, band_hz)
             covered_s = settled_s
-    if count:
+    if count >= scanner.fewest_samples:
         yield from (_placed(emission, start_s, center_hz) for emission in scanner.finish())
+    elif count:
+        where = f" at {start_s:g} s" if len(recording.segments) > 1 else ""
+        warn(recording.name, f"{count:,} samples{where} are too few to scan; it takes {scanner.fewest_samples:,}")
     if count / rate_hz > covered_s:
         yield Coverage(start_s + covered_s, start_s + count / rate_hz, band_hz)
     if damage:

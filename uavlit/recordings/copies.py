@@ -52,16 +52,23 @@ def document_in_place(recording: Recording) -> dict[str, Any]:
 
 
 def document_for_copy(recording: Recording, target: Path) -> dict[str, Any]:
-    """For a plain copy of the samples at `target`. An earlier copy there keeps the annotations made on it since."""
-    document = new_document(copy_datatype(recording), recording.sample_rate_hz, recording.segments)
+    """For a plain copy of the samples at `target`. An earlier copy there keeps what has been written in it since."""
+    document = plain = new_document(copy_datatype(recording), recording.sample_rate_hz, recording.segments)
     if recording.metadata:
-        document = _described_copy(recording, document)
-    annotations = document.get("annotations", [])
+        document = _described_copy(recording, plain)
     if earlier := _earlier_copy(recording, target):
-        document["global"] = earlier["global"] | document["global"]
-        known = {repr(entry) for entry in annotations}
-        annotations = annotations + [entry for entry in earlier.get("annotations", []) if repr(entry) not in known]
-    return _finished(recording.name, document, annotations)
+        document = _merged(_described_copy(earlier, plain), document)
+    return _finished(recording.name, document, document.get("annotations", []))
+
+
+def _merged(earlier: dict[str, Any], fresh: dict[str, Any]) -> dict[str, Any]:
+    """Two descriptions of the same samples as one. An edit to the earlier one's header exists nowhere else."""
+    captures: dict[int, dict[str, Any]] = {}
+    for capture in (*earlier["captures"], *fresh["captures"]):
+        captures.setdefault(int(capture.get("core:sample_start", 0)), {}).update(capture)
+    annotations = {repr(entry): entry for each in (fresh, earlier) for entry in each.get("annotations", [])}
+    sections = {"captures": [*captures.values()], "annotations": [*annotations.values()]}
+    return fresh | earlier | sections | {"global": fresh["global"] | earlier["global"]}
 
 
 def _described_copy(recording: Recording, plain: dict[str, Any]) -> dict[str, Any]:
@@ -81,8 +88,8 @@ def _described_copy(recording: Recording, plain: dict[str, Any]) -> dict[str, An
     return document
 
 
-def _earlier_copy(recording: Recording, target: Path) -> dict[str, Any] | None:
-    """The metadata at `target`, which may exist only if it describes these very samples."""
+def _earlier_copy(recording: Recording, target: Path) -> Recording | None:
+    """The recording at `target`, which may exist only if it holds these very samples."""
     existing = [path for path in ([target] if target.suffix == ".sigmf" else pair_paths(target)) if path.exists()]
     if not existing:
         return None
@@ -92,21 +99,20 @@ def _earlier_copy(recording: Recording, target: Path) -> dict[str, Any] | None:
         earlier = open_recording(target)
         parse_document(earlier.name, earlier.metadata)
         if _is_same_signal(recording, earlier):
-            return earlier.metadata
+            return earlier
     except UserError:
         pass  # it is no copy of ours either
     raise UserError(f"{recording.name}: {existing[0]} exists and is not this recording; give --sigmf a new path")
 
 
 def _is_same_signal(recording: Recording, other: Recording) -> bool:
-    count = other.sample_count or 0
-    if (recording.sample_count, recording.sample_rate_hz, recording.center_hz) != (
-        count,
-        other.sample_rate_hz,
-        other.center_hz,
-    ):
+    def axes(each: Recording) -> tuple[object, ...]:
+        offset = each.metadata.get("global", {}).get("core:offset", 0)
+        return each.sample_count, each.sample_rate_hz, each.center_hz, offset
+
+    if axes(recording) != axes(other):
         return False
-    chunks = (each.source.chunks(0, count, CHUNK_SAMPLES) for each in (recording, other))
+    chunks = (each.source.chunks(0, each.sample_count, CHUNK_SAMPLES) for each in (recording, other))
     return all(map(np.array_equal, *chunks))
 
 

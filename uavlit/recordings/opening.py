@@ -13,7 +13,7 @@ from uavlit.recordings.datatypes import Datatype, parse_datatype
 from uavlit.recordings.hertz import checked_frequency, checked_rate
 from uavlit.recordings.names import Hints, parse_name
 from uavlit.recordings.raw import NoDatatypeError, find_sidecar, open_raw, open_stdin, read_sidecar
-from uavlit.recordings.recording import Contents, Recording, Segment, checked_chunks, read_span, warn
+from uavlit.recordings.recording import Contents, Recording, Segment, checked_chunks, warn
 from uavlit.recordings.sniffing import SNIFF_BYTES, container_of, refuse_foreign
 
 _ARCHIVE_ENDINGS = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
@@ -51,14 +51,8 @@ def open_recording(
     return Recording(name, contents.source, rate_hz, _tuned(contents, center_hz, hints), contents.metadata, files)
 
 
-def read_samples(path: str | os.PathLike[str], datatype: str | None = None) -> np.ndarray:
-    """All of a file's samples, as complex64 or, if they are real, float32. No sample rate is needed."""
-    name, contents = _open(path, datatype, accept_audio=True)
-    return read_span(name, contents.source)
-
-
 def read_chunks(path: str | os.PathLike[str], datatype: str | None, size: int) -> Iterator[np.ndarray]:
-    """The same, `size` at a time. The file is opened at once."""
+    """A file's samples, `size` at a time, as complex64 or float32. It is opened at once, and needs no sample rate."""
     name, contents = _open(path, datatype, accept_audio=True)
     return checked_chunks(name, contents.source, 0, None, size)
 

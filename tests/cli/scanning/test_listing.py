@@ -11,7 +11,7 @@ import pytest
 import uavlit
 from uavlit.monitor.records import Coverage, Receiver, from_json, read_records
 from uavlit.recordings.annotations import write_sigmf
-from uavlit.recordings.opening import read_samples
+from uavlit.recordings.opening import open_recording
 from uavlit.results import Emission, Link
 
 STORED = Path(__file__).with_name("stored") / "format_1.jsonl"
@@ -72,7 +72,7 @@ def test_stdin_gives_what_the_file_does(scan, start_scan, hopper):
 
 
 def test_a_break_in_time_moves_the_receivers_clock(scan, hopper):
-    path = write_sigmf("a", read_samples(hopper), 1e6, start_utc=datetime(2026, 5, 1, tzinfo=UTC))
+    path = write_sigmf("a", open_recording(hopper).read(), 1e6, start_utc=datetime(2026, 5, 1, tzinfo=UTC))
     document = json.loads(path.read_text())
     document["captures"].append({"core:sample_start": 60_000, "core:datetime": "2026-05-01T00:00:10.06Z"})
     path.write_text(json.dumps(document))

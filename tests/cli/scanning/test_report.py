@@ -10,7 +10,7 @@ import pytest
 
 from uavlit.monitor.outputs.page import page_output
 from uavlit.recordings.annotations import write_sigmf
-from uavlit.recordings.opening import open_recording, read_samples
+from uavlit.recordings.opening import open_recording
 from uavlit.results import Emission
 
 MARKUP = "<img src=x onerror=document.title=1>"
@@ -62,7 +62,7 @@ def read_in_chromium(page):
 
 
 def test_the_page_draws_zooms_and_sorts_offline_and_shows_names_as_text(scan, hopper, tmp_path):
-    path = write_sigmf(MARKUP, read_samples(hopper), 1e6, 433.92e6, description=DESCRIPTION)
+    path = write_sigmf(MARKUP, open_recording(hopper).read(), 1e6, 433.92e6, description=DESCRIPTION)
     Path("cut_1000k.cu8").write_bytes(b"\x80" * 9001)
     assert scan(path, "cut_1000k.cu8", "--report", "a.html").status == 0
     seen = read_in_chromium(tmp_path / "a.html")

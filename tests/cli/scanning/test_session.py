@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from uavlit.recordings.opening import read_samples
+from uavlit.recordings.opening import open_recording
 
 STREAM = ("-", "--datatype", "cu8", "--sample-rate", "1M")
 OUTPUTS = {"--csv": "out.csv", "--report": "out.html", "--sigmf": "out.sigmf-meta"}
@@ -60,6 +60,8 @@ def test_a_name_is_spelt_out_where_stdout_lacks_its_letters(start_scan, hopper, 
         (["x", "--report", "alias"], "overwrite an input"),
         (["p.C16", "--csv", "p.TXT"], "overwrite an input"),
         (["--csv", "hop_433.92M_1000k.cu8", "p.C16"], "overwrite a recording"),
+        (["--csv", "x", "p.C16"], "overwrite a recording"),
+        (["p.C16", "hop_433.92M_1000k.cu8", "--sigmf", "x"], "a folder for several"),
         (["p.C16", "--csv", "old.csv", "--report", "old.csv"], "different paths"),
         (["p.C16", "--csv", "no/a.csv"], "no folder"),
         (["p.C16", "--report", "."], "folder"),
@@ -141,7 +143,7 @@ def test_a_closed_pipe_does_not_cost_the_files_that_were_asked_for(start_scan, h
 
 
 def test_a_stream_that_turns_bad_is_kept_up_to_there(scan, hopper):
-    samples = read_samples(hopper)
+    samples = open_recording(hopper).read()
     os.mkfifo(pipe := Path("live_1000k.cf32").resolve())
     threading.Thread(target=pipe.write_bytes, args=[samples.tobytes() + b"\xff" * 8], daemon=True).start()
     result = scan(pipe, "--csv", "a.csv", "--sigmf", "a")
@@ -202,3 +204,21 @@ def test_a_terminal_gets_a_progress_bar_and_stdout_none_of_it(start_scan, hopper
             shown += part
     assert b"100%" in shown
     assert len([json.loads(line) for line in process.stdout]) == 27
+
+
+def test_a_scans_own_files_are_replaced_whatever_their_names(scan, hopper):
+    Path("table").touch()
+    assert [scan(hopper, "--csv", "table", "--report", "page").status for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("closed", [1, 2])
+def test_a_stream_that_the_shell_closed_costs_nothing_else(start_scan, hopper, closed):
+    process = start_scan("gone.cu8", hopper, "--json", "--csv", "a.csv", preexec_fn=lambda: os.close(closed))
+    out, err = process.communicate()
+    assert (out.count(b"\n"), err.count(b"\n")) == ((0, 1) if closed == 1 else (27, 0))
+    assert len((hopper.parent / "a.csv").read_text().splitlines()) == 25
+
+
+def test_a_file_that_is_too_short_to_search_is_named(scan, hopper_bytes):
+    Path("short_1000k.cu8").write_bytes(hopper_bytes[:1800])
+    assert "short_1000k.cu8: 900 samples are too few" in scan("short_1000k.cu8").err

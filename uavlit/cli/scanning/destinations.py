@@ -1,16 +1,17 @@
 """The files that a scan writes. None of them may replace something that it reads, or any recording."""
 
 import argparse
+import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
 from uavlit.errors import UserError
 from uavlit.monitor.outputs.base import Output
-from uavlit.recordings.datatypes import find_datatype
 from uavlit.recordings.raw import find_sidecar
 
-_RECORDING_SUFFIXES = (".sigmf", ".sigmf-meta", ".sigmf-data", ".wav", ".flac", ".npy", ".mat", ".raw", ".bin", ".dat")
+_OWN_SUFFIXES = (".csv", ".html", ".htm")
+_OWN_STARTS = (b"start_s,", b"<!doctype html")
 
 
 def check_destinations(arguments: argparse.Namespace) -> None:
@@ -22,9 +23,11 @@ def check_destinations(arguments: argparse.Namespace) -> None:
     for flag, path in _single_files(arguments).items():
         if path.is_dir():
             raise UserError(f"{flag} {path}: this is a folder; give a file's name")
-        if path.is_file() and (path.suffix.lower() in _RECORDING_SUFFIXES or find_datatype(path.suffix)):
-            raise UserError(f"{flag} {path} would overwrite a recording; give another name")  # --csv *.cu8
-    given = [path.resolve() for path in (arguments.csv, arguments.report, arguments.sigmf) if path]
+        if path.is_file() and not _is_replaceable(path):  # as after --csv *.cu8
+            raise UserError(f"{flag} {path} would overwrite a recording, or a file of another kind; give another name")
+    if arguments.sigmf and _is_sigmf_folder(arguments) and Path(arguments.sigmf).is_file():
+        raise UserError(f"--sigmf {arguments.sigmf} is a file; give one input, or a folder for several")
+    given = [Path(path).resolve() for path in (arguments.csv, arguments.report, arguments.sigmf) if path]
     if len(set(given)) < len(given):
         raise UserError("--csv, --report and --sigmf need different paths")
     for path in given:
@@ -47,7 +50,7 @@ def open_destinations(arguments: argparse.Namespace, stack: ExitStack) -> list[O
     if arguments.sigmf:
         from uavlit.monitor.outputs.annotated import sigmf_output
 
-        outputs.append(sigmf_output(arguments.sigmf, is_folder=len(arguments.files) > 1 or arguments.sigmf.is_dir()))
+        outputs.append(sigmf_output(Path(arguments.sigmf), _is_sigmf_folder(arguments)))
     if arguments.report:
         from uavlit.monitor.outputs.page import page_output
 
@@ -57,6 +60,18 @@ def open_destinations(arguments: argparse.Namespace, stack: ExitStack) -> list[O
 
         outputs.append(csv_output(arguments.csv))
     return [stack.enter_context(output) for output in outputs]
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Recordings go by any name, so only a table, a page or an empty file may be replaced."""
+    if path.suffix.lower() in _OWN_SUFFIXES or not path.stat().st_size:
+        return True
+    with path.open("rb") as file:
+        return file.read(16).lower().startswith(_OWN_STARTS)
+
+
+def _is_sigmf_folder(arguments: argparse.Namespace) -> bool:
+    return len(arguments.files) > 1 or arguments.sigmf.endswith(("/", os.sep)) or Path(arguments.sigmf).is_dir()
 
 
 def _single_files(arguments: argparse.Namespace) -> dict[str, Path]:
