@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 import torch
+from omegaconf import OmegaConf
 
 from uavlit.loading import SHIPPED
+from uavlit.recordings.annotations import write_sigmf
 
 
 @pytest.mark.parametrize(
@@ -33,6 +36,9 @@ from uavlit.loading import SHIPPED
         ("train dataset=field", ["task=field", "multi_signal"]),
         ("train fusion=vote fusion.threshold=7", ["fusion.threshold=7", "fusion.nodes=6"]),
         ("train seed=0,1", ["multirun"]),
+        ("train task=field dataset=recordings", ["give dataset.path="]),
+        ("train ~backbone", ["backbone"]),
+        ("evaluate run/best.ckpt", ["run/best.ckpt", "checkpoint=PATH"]),
         ("evaluate", ["checkpoint="]),
         ("evaluate checkpoint=nowhere", ["nowhere", "detector"]),
         ("evaluate checkpoint=detector backbone=cnn", ["backbone", "checkpoint"]),
@@ -67,3 +73,37 @@ def test_evaluate_takes_only_plain_values_from_a_checkpoint(cli, tmp_path):
     )
     assert "max_signals: 2" in (tmp_path / "run/config.yaml").read_text()
     assert not (tmp_path / "ran").exists()
+
+
+def test_evaluate_remembers_what_the_users_own_labels_mean(cli, tmp_path):
+    checkpoint = torch.load(SHIPPED / "field.ckpt", weights_only=True)
+    stored = {"path": str(write_sigmf(tmp_path / "a", np.zeros(8), 1e6)), "labels": {"mine": "OFDM", "junk": None}}
+    checkpoint["uavlit"] |= {"dataset_name": "recordings", "dataset": stored}
+    torch.save(checkpoint, path := tmp_path / "tuned.ckpt")
+    result = cli("evaluate", f"checkpoint={path}", "+dataset.labels.junk=AM", "studies=null", f"run_dir={tmp_path}/run")
+    assert result.status == 0, result.err
+    assert OmegaConf.load(tmp_path / "run/config.yaml").dataset.labels == {"mine": "OFDM", "junk": "AM"}
+
+
+@pytest.mark.parametrize(("name", "flags"), [("config.yaml", []), ("summary.csv", ["-m"])])
+def test_a_folder_with_the_users_own_file_is_refused(cli, bare, tmp_path, name, flags):
+    (tmp_path / name).write_text("mine: [")
+    result = cli("train", *flags, *bare, f"run_dir={tmp_path}")
+    assert (result.status, result.err.count("\n"), (tmp_path / name).read_text()) == (1, 1, "mine: [")
+
+
+def test_training_that_diverges_says_so(cli, bare, tmp_path):
+    result = cli("train", *bare, "task.learning_rate=1e30", f"run_dir={tmp_path}")
+    assert (result.status, "diverged" in result.err) == (1, True)
+
+
+def test_wandb_without_a_login_says_what_to_do(cli, bare, tmp_path, monkeypatch):
+    import wandb
+
+    def refuse(**_):
+        raise wandb.errors.UsageError("No API key configured.")
+
+    monkeypatch.setattr(wandb, "init", refuse)
+    result = cli("train", *bare, "logger=wandb", f"run_dir={tmp_path}")
+    assert result.status == 1
+    assert all(words in result.err.splitlines()[-1] for words in ("No API key", "logger.wandb.offline=true"))

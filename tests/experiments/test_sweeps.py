@@ -65,6 +65,12 @@ def test_the_same_command_goes_on_with_an_interrupted_sweep(cli, bare, trainings
     assert summary(folder)[0]["seeds"] == "3"
 
 
+def test_the_same_jobs_in_another_order_are_not_counted_twice(cli, bare, tmp_path):
+    for overrides in (["seed=0", *bare], [*bare, "seed=0"]):
+        assert cli("train", "-m", *overrides, f"run_dir={tmp_path}").status == 0
+    assert summary(tmp_path)[0]["seeds"] == "1"
+
+
 def test_the_summary_has_the_mean_and_spread_over_seeds(cli, quick, tmp_path):
     sweep = ["seed=0,1", "start_from=detector", "fusion=null", "studies.scenes=40", "studies.table_snrs_db=[-6]"]
     result = cli("train", "-m", *quick, *sweep, f"run_dir={tmp_path}")
@@ -107,12 +113,19 @@ def test_the_slurm_config_composes(cli):
 
 
 def test_optuna_searches_on_the_validation_score(cli, bare, tmp_path):
+    tmp_path /= "new"
     search = ["hydra/sweeper=search", "hydra.sweeper.n_trials=3", "task.learning_rate=tag(log,interval(1e-4,1e-1))"]
     result = cli("train", "-m", *search, "start_from=detector", *bare, f"run_dir={tmp_path}")
     assert result.status == 0, result.err
     scores = [json.loads(path.read_text())["validation_score"] for path in tmp_path.glob("*/metrics.json")]
     assert len(summary(tmp_path)) == len(scores) == 3
     assert f"best_value: {max(scores)}" in (tmp_path / "optimization_results.yaml").read_text()
+
+
+def test_failed_trials_do_not_end_optunas_search(cli, bare, tmp_path):
+    search = ["hydra/sweeper=search", "hydra.sweeper.n_trials=3", "hydra.sweeper.sampler.n_startup_trials=1"]
+    result = cli("train", "-m", *search, "task.learning_rate=interval(-2,-1)", *bare, f"run_dir={tmp_path}")
+    assert "3 of 3 jobs failed" in result.err
 
 
 def test_the_example_adds_a_backbone_a_waveform_and_a_dataset(start, quick, cli, tmp_path, monkeypatch):

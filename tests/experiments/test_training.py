@@ -120,6 +120,8 @@ def test_no_run_overwrites_another(cli, bare, tmp_path, monkeypatch):
     first, _ = (tmp_path / "logs/train").iterdir()
     before = {path: path.read_bytes() for path in first.rglob("*") if path.is_file()}
     assert cli("train", *bare, f"run_dir={first}").status == 0
+    assert cli("train", *bare, "device=cpu", f"run_dir={first}").status == 0
+    assert "differs in trainer.max_epochs:" in cli("train", *bare, "trainer.max_epochs=2", f"run_dir={first}").err
     assert "differs in seed" in cli("train", *bare, "seed=1", f"run_dir={first}").err
     assert "other files" in cli("train", *bare, f"run_dir={first / 'csv'}").err
     assert before.items() <= {path: path.read_bytes() for path in first.rglob("*") if path.is_file()}.items()

@@ -48,13 +48,15 @@ def _about(checkpoint: str) -> dict[str, Any]:
     return read_checkpoint(locate(checkpoint))["uavlit"]
 
 
-def _adopt(node: DictConfig, stored: dict[str, Any], path: str, typed: list[str]) -> None:
+def _adopt(node: DictConfig, stored: dict[Any, Any], path: str, typed: list[str]) -> None:
     """Copy plain values only: a file must not bring in a class or an interpolation."""
-    for key in node.keys() & stored.keys():
-        value, full_key = stored[str(key)], f"{path}.{key!s}"
+    is_free_form = "_target_" not in node  # such as dataset.labels, whose keys are the user's own
+    for key in list(stored) if is_free_form else node.keys() & stored.keys():
+        value, full_key = stored[key], f"{path}.{key!s}"
         if full_key in typed or str(key).startswith("_"):
             continue
         if isinstance(value, dict) and key in node and isinstance(node[key], DictConfig):
             _adopt(node[key], value, full_key, typed)
         elif not any(mark in repr(value) for mark in ("${", "_target_")):
-            node[key] = value
+            with open_dict(node):
+                node[key] = value

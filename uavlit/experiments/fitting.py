@@ -66,7 +66,10 @@ class Fit:
             raise KeyboardInterrupt from error
         if not (self.folder / "best.ckpt").exists():
             raise UserError("training ended before its first validation, so there is no model to keep")
-        return read_checkpoint(self.folder / "best.ckpt")["validation_score"]
+        best = read_checkpoint(self.folder / "best.ckpt")
+        if any(weight.isnan().any() for weight in best["state_dict"].values()):
+            raise UserError("training diverged, and the weights are NaN: try a lower task.learning_rate")
+        return best["validation_score"]
 
 
 def _trainer(make: Any, callbacks: list[Callback], loggers: list[Logger], folder: Path) -> lightning.Trainer:

@@ -12,7 +12,6 @@ import torch
 from filelock import FileLock, Timeout
 from hydra.core.hydra_config import HydraConfig
 from lightning.pytorch.loggers import Logger
-from lightning.pytorch.utilities import rank_zero_only
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from uavlit.errors import UserError
@@ -21,18 +20,20 @@ from uavlit.experiments.fitting import Fit, quieten
 from uavlit.experiments.mistakes import build
 from uavlit.experiments.pairing import check_pairing, task_of
 from uavlit.experiments.tracking import log_report, tracked
-from uavlit.experiments.training import ModelStore, file_digest, recipes_of, validation_score
+from uavlit.experiments.training import ModelStore, file_digest, is_first_process, recipes_of, validation_score
 from uavlit.loading import locate
 from uavlit.models.checkpoints import load_model
 from uavlit.reports.report import Report
 from uavlit.storage import atomic_write, write_text
+
+_FREE_TO_CHANGE = ("run_dir", "logger", "device", "trainer.accelerator", "trainer.enable_progress_bar")  # on resuming
 
 
 def run_job(config: DictConfig) -> float | None:
     """Finish the job, unless its folder shows that it is finished. Returns the validation score, for sweepers."""
     quieten()
     job = _Evaluation(config) if "checkpoint" in config else _Training(config)
-    if rank_zero_only.rank > 0:  # a process that torchrun or srun started only helps to train
+    if not is_first_process():
         job.checkpoints([])
         return None
     results = job.folder / "metrics.json"
@@ -94,7 +95,7 @@ class _Training(_Job):
     def checkpoints(self, loggers: list[Logger]) -> list[Path]:
         first = self.store.trained(self.recipes[0], self.folder if self.alone else None, loggers)
         folders = [first, *map(self.store.trained, self.recipes[1:])]
-        if rank_zero_only.rank == 0:
+        if is_first_process():
             self.report.metrics["validation_score"] = validation_score(first)
             self.report.metrics["models"] = [folder.name if folder != self.folder else "." for folder in folders]
             for name in () if self.alone else ("best.ckpt", "last.ckpt"):
@@ -131,8 +132,9 @@ def _claim(folder: Path, config: DictConfig) -> Iterator[None]:
         raise UserError(f"another run is at work in {folder}: choose another run_dir") from None
     with lock:
         if saved.exists():
-            if differing := _differences(OmegaConf.load(saved), config):
-                raise UserError(f"{folder} holds a run that differs in {', '.join(differing)}: choose another run_dir")
+            if differing := _differences(_saved_config(saved), config):
+                keys = ", ".join(differing[:5]) + (", ..." if differing[5:] else "")
+                raise UserError(f"{folder} holds a run that differs in {keys}: choose another run_dir")
         elif any(path.name[0] != "." and path.suffix not in (".log", ".out") for path in folder.iterdir()):
             raise UserError(f"{folder} holds other files: choose an empty or new run_dir")
         else:
@@ -140,10 +142,23 @@ def _claim(folder: Path, config: DictConfig) -> Iterator[None]:
         yield
 
 
-def _differences(*configs: Any) -> list[str]:
-    first, second = (dict(OmegaConf.to_container(config, resolve=True)) for config in configs)  # type: ignore[arg-type]
-    keys = (first.keys() | second.keys()) - {"run_dir", "logger", "device"}
-    return sorted(str(key) for key in keys if first.get(key) != second.get(key))
+def _saved_config(path: Path) -> DictConfig:
+    try:
+        return DictConfig(OmegaConf.load(path))
+    except Exception as error:
+        raise UserError(f"{path} is not a run's config: choose an empty or new run_dir") from error
+
+
+def _differences(*configs: DictConfig) -> list[str]:
+    first, second = (dict(_settings(OmegaConf.to_container(config, resolve=True))) for config in configs)
+    return sorted({key for key, _ in first.items() ^ second.items()})
+
+
+def _settings(node: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """The dotted keys that make a run what it is."""
+    for name, value in node.items():
+        if (key := f"{prefix}{name}") not in _FREE_TO_CHANGE:
+            yield from _settings(value, f"{key}.") if isinstance(value, dict) else [(key, repr(value))]
 
 
 def _device(name: str) -> torch.device:

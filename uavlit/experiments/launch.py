@@ -33,13 +33,16 @@ def launch(program: str, arguments: list[str]) -> None:
 
     def job(config: DictConfig) -> None:
         try:
-            _job(config)
+            with explained(program, arguments):
+                _job(config)
         except (UserError, OSError) as error:
             mistakes.append(error)  # raised past Hydra, it would get a second line
             with suppress(OSError):
                 Path(config.run_dir).rmdir()  # only if nothing was written
 
     with explained(program, arguments):
+        if sweeping:
+            _prepare_sweep(Path(first_value("run_dir", arguments)))
         if program == "evaluate":
             arguments = with_overrides(arguments, *defaults_for(arguments))
         with _command_line(arguments):
@@ -74,15 +77,21 @@ def _sweep_folder(program: str, arguments: list[str]) -> Path:
     return next(folder for folder in folders if not (folder / "summary.csv").exists())
 
 
+def _prepare_sweep(folder: Path) -> None:
+    if any(folder.glob("summary.*")) and not any(folder.glob("*/job.json")):
+        raise UserError(f"{folder} holds a summary that no sweep wrote: choose an empty or new run_dir")
+    folder.mkdir(parents=True, exist_ok=True)  # Optuna opens its database there before Hydra would make it
+
+
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _job_folder(overrides: list[str]) -> str:
-    """A readable name that is safe in any shell and differs whenever the overrides do."""
-    chosen = [override for override in overrides if not override.startswith("run_dir=")]
+    """A readable name that is safe in any shell and differs whenever the overrides do, but not with their order."""
+    chosen = sorted(override for override in overrides if not override.startswith("run_dir="))
     words = [re.sub(r"[^\w.]+", "-", override, flags=re.ASCII) for override in chosen]
-    return "_".join(words)[:80].strip("-._") + "_" + digest(repr(sorted(chosen)))[:6]
+    return "_".join(words)[:80].strip("-._") + "_" + digest(repr(chosen))[:6]
 
 
 @contextmanager

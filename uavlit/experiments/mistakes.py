@@ -7,9 +7,9 @@ from typing import Any
 
 import hydra
 from hydra.core.global_hydra import GlobalHydra
-from hydra.errors import HydraException, InstantiationException, MissingConfigException
+from hydra.errors import HydraException, InstantiationException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from pydantic import ValidationError
 
 from uavlit.errors import UserError
@@ -25,6 +25,9 @@ def explained(program: str, arguments: list[str]) -> Iterator[None]:
         choices = f"; choose from {', '.join(error.options)}" if error.options else ""
         raise UserError(f"there is no config {error.missing_cfg_file}{choices}") from error
     except (HydraException, OmegaConfBaseException) as error:
+        if isinstance(error, OverrideParseException) and "=" not in error.override:
+            example = "checkpoint=PATH" if program == "evaluate" else "backbone=cnn"
+            raise UserError(f"{error.override}: write each setting as KEY=VALUE, such as {example}") from error
         unknown = re.match(r"Could not override '([\w.]+)'", str(error))
         if unknown and (known := _siblings(unknown[1], program, arguments)):
             raise UserError(f"there is no key {unknown[1]}; choose from {', '.join(known)}") from error
@@ -39,6 +42,8 @@ def build(config: DictConfig, key: str, **arguments: Any) -> Any:
     """`hydra.utils.instantiate` of the node at `key`, with plain lists and dicts as arguments."""
     try:
         return hydra.utils.instantiate(OmegaConf.select(config, key), _convert_="all", **arguments)
+    except MissingMandatoryValue as error:
+        raise UserError(f"{error.full_key} has no default: give {error.full_key}=VALUE") from error
     except InstantiationException as error:
         cause = error.__cause__ or error
         inner = re.search(r"full_key: (\S+)", str(error))

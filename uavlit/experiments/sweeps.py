@@ -19,7 +19,7 @@ from uavlit.storage import write_text
 
 def run_in_sweep(job: Callable[[], float | None]) -> float | None:
     """Run a job and leave `job.json` in its folder, so that the summary finds it wherever it ran."""
-    hydra, score, failure = HydraConfig.get(), math.nan, None
+    hydra, score, failure = HydraConfig.get(), -math.inf, None  # a score of NaN would end Optuna's search
     try:
         score = job()  # type: ignore[assignment]
     except Exception as error:

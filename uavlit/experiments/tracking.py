@@ -8,6 +8,7 @@ from lightning.pytorch.loggers import CSVLogger, Logger, TensorBoardLogger, Wand
 from matplotlib.image import imread
 from omegaconf import DictConfig, OmegaConf
 
+from uavlit.errors import UserError
 from uavlit.experiments.mistakes import build
 from uavlit.reports.report import Report
 
@@ -17,6 +18,9 @@ def tracked(config: DictConfig) -> Iterator[list[Logger]]:
     """The run's loggers, closed at the end so that the next job of a sweep starts its own W&B run."""
     loggers = [build(config, f"logger.{name}") for name in config.get("logger") or ()]
     settings: Any = OmegaConf.to_container(config, resolve=True)
+    for logger in loggers:
+        if isinstance(logger, WandbLogger):
+            _connect(logger)
     exit_code = 1
     try:
         for logger in loggers:
@@ -28,6 +32,15 @@ def tracked(config: DictConfig) -> Iterator[list[Logger]]:
             logger.finalize("failed" if exit_code else "success")
             if isinstance(logger, WandbLogger):
                 logger.experiment.finish(exit_code)
+
+
+def _connect(logger: WandbLogger) -> None:
+    from wandb.errors import Error  # slow to import
+
+    try:
+        _ = logger.experiment
+    except Error as error:
+        raise UserError(f"W&B: {' '.join(str(error).split())} (logger.wandb.offline=true needs no account)") from error
 
 
 def log_report(report: Report, loggers: list[Logger]) -> None:

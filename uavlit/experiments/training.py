@@ -61,6 +61,11 @@ class ModelStore:
         return folder
 
 
+def is_first_process() -> bool:
+    """The others that torchrun or srun starts only help to train."""
+    return rank_zero_only.rank == 0  # type: ignore[attr-defined]
+
+
 def validation_score(folder: Path) -> float:
     return json.loads((folder / "trained.json").read_text(encoding="utf-8"))["validation_score"]
 
@@ -74,7 +79,7 @@ def file_digest(path: Path) -> str:
 def _turn(folder: Path) -> Iterator[None]:
     """Parallel jobs that need the same model wait for the one that trains it."""
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".training.lock") if rank_zero_only.rank == 0 else nullcontext():
+    with FileLock(folder / ".training.lock") if is_first_process() else nullcontext():
         yield
 
 
