@@ -57,5 +57,5 @@ def heat_map(axes: Axes, values: np.ndarray, rows: list[str], columns: list[str]
     axes.grid(False)
     for (y, x), value in np.ndenumerate(values):
         if np.isfinite(value):
-            color = "white" if image.norm(value) > 0.6 else "black"
+            color = "white" if np.asarray(image.norm(value)) > 0.6 else "black"
             axes.text(x, y, form.format(value), ha="center", va="center", color=color, fontsize=9)

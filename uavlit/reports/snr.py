@@ -12,7 +12,7 @@ def by_snr(rows: Rows) -> Figure:
     """Each method's absolute and relative error before rounding, above the Cramér-Rao bound."""
     figure, (absolute, relative) = panels(1, 2, size=(5.2, 4))
     methods = split(rows, "method")
-    curves = [(name, part, "unrounded_mae_db", {}) for name, part in methods.items()]
+    curves: list[tuple] = [(name, part, "unrounded_mae_db", {}) for name, part in methods.items()]
     bound_style = {"color": "black", "linestyle": "--", "linewidth": 1, "marker": ""}
     for name, part, key, style in [
         *curves,

@@ -53,7 +53,8 @@ class ComplexMaxPool(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         first, second = power(features.detach()).unflatten(-1, (-1, 2)).unbind(-1)
         second_wins = (second > first).to(features.dtype)
-        return torch.lerp(*features.unflatten(-1, (-1, 2)).unbind(-1), torch.cat([second_wins, second_wins], 1))
+        first, second = features.unflatten(-1, (-1, 2)).unbind(-1)
+        return torch.lerp(first, second, torch.cat([second_wins, second_wins], 1))
 
 
 class ComplexConv(Backbone):
