@@ -125,7 +125,7 @@ def _claims(bursts: Bursts, train: Train) -> tuple[np.ndarray, np.ndarray, np.nd
     margin_s = min(10 * (own_s[-1] - own_s[0]) / len(own), own_s[-1] - own_s[0])
     low, high = bursts.start_s.searchsorted([own_s[0] - margin_s, own_s[-1] + margin_s])
     widths, lengths = bursts.bandwidth_hz[low:high] / bandwidth_hz, bursts.duration_s[low:high] / duration_s
-    near = low + np.flatnonzero((widths > 0.15) & (widths < 6) & (lengths > 0.2) & (lengths < 4))
+    near = low + np.flatnonzero((widths > 0.15) & (widths < 6) & (lengths > 0.2) & (lengths < 5.5))
     since_s = bursts.start_s[near] - np.interp(bursts.start_s[near], own_s, smooth_s)
     # A packet that was cut short, or joined to another signal, still starts or ends on time.
     either_s = np.stack([since_s, since_s + bursts.duration_s[near] - duration_s])
