@@ -91,3 +91,11 @@ def test_narrow_channels_side_by_side_stay_apart_at_a_high_rate(air, find, spaci
     first, second = find(made.samples, 2.4e6)
     assert (first.center_hz, second.center_hz) == pytest.approx((300e3, 300e3 + spacing_hz), abs=1e3)
     assert (first.start_s, second.start_s) == pytest.approx((50 / 2400, 150 / 2400), abs=3e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_short_packets_on_one_channel_stay_apart(air, find, boxes, seed):
+    made, starts = air(40_000, seed), [1_500, 7_500, 13_500, 19_500]
+    for start, length in zip(starts, [2_000, 3_000, 2_400, 1_800] if seed % 2 else [2_000] * 4, strict=True):
+        made.add(made.fsk(length, 100, 0.008), start, 0.2, 10)
+    assert boxes(find(made.samples, 1e6), 1e6)[:, 0] == pytest.approx(starts, abs=60)

@@ -1,10 +1,12 @@
-"""The benchmark commands of docs/finding.md, at reduced size."""
+"""The commands and the example of docs/finding.md, at reduced size."""
 
 import re
+from pathlib import Path
 
-from benchmarks import scan
 from benchmarks.trials import finding
 from benchmarks.trials.standards import STANDARDS
+
+ROOT = Path(__file__).parents[3]
 
 
 def test_the_trial_prints_a_row_for_each_standard(capsys):
@@ -13,6 +15,11 @@ def test_the_trial_prints_a_row_for_each_standard(capsys):
     assert [row.split(" | ")[0] for row in rows] == [f"| {name}" for name in STANDARDS]
 
 
-def test_a_stream_at_20_ms_per_second_is_scanned_in_little_memory(capsys):
-    scan.stream(0.1)
-    assert int(re.search(r"at most (\d+) MiB", capsys.readouterr().out)[1]) < 1024
+def test_a_stream_is_scanned_in_little_memory(start):
+    output, _ = start("-m", "benchmarks.scan", 0.1, cwd=ROOT).communicate()
+    assert int(re.search(r"at most (\d+) MiB", output)[1]) < 1024
+
+
+def test_the_python_example_finds_its_tone(capsys):
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/finding.md").read_text(encoding="utf-8"), re.DOTALL)[1], {})
+    assert capsys.readouterr().out == "TONE 0.05 100000.0\n"

@@ -55,9 +55,9 @@ def _is_one(train: list[Find], whole: Find, sample_rate_hz: float, name: Callabl
     cycles = np.array([find.length * find.band.width for find in train])
     is_uneven = not _are_alike(np.array([find.length for find in train]))
     is_shattered = len(train) > 3 and width_hz < WIDEST_SHATTERED_HZ
-    if is_uneven and is_shattered and np.median(cycles) < 2 * PACKET_CYCLES:
-        return True
     named = name(whole)
+    if is_uneven and is_shattered and np.median(cycles) < 2 * PACKET_CYCLES:
+        return named.label not in ("FSK", "QAM")  # which have no silences, so these are short packets
     if named.label == "ASK":
         are_pulses = np.quantile(cycles, 1 / 3) < PACKET_CYCLES / 1.5 or (is_uneven and len(train) > 12)
         return is_shattered and are_pulses and named.confidence > CONVINCING

@@ -50,14 +50,20 @@ class Region:
 
     @cached_property
     def flutter(self) -> float:
-        """As `profiles.flutter`, away from the ends; infinite if it is too short for that."""
+        """As `profiles.flutter`, away from the ends; infinite if it is too short to be sure of."""
+        return self._flutter if self.box.length > 6 + 2 * self.blur else np.inf
+
+    @cached_property
+    def _flutter(self) -> float:
         end = int((self.blur + 1) * ROW / self.zoom.step)
-        return flutter(self.zoom.power[end:-end], self.noise).value if self.box.length > 6 + 2 * self.blur else np.inf
+        return flutter(self.zoom.power[end:-end], self.noise).value if self.box.length > 2 + 2 * self.blur else np.inf
 
     @cached_property
     def pause_rows(self) -> float:
-        """The longest silence that its packet may hold. One with a constant envelope has no use for any."""
-        return self.band.pause / ROW / (4 if self.cycles > PACKET_CYCLES and self.flutter < 0.15 else 1)
+        """The longest silence that its packet may hold. One that carries data in a constant envelope needs none."""
+        if self.cycles < 2 * BARE_CYCLES or self._flutter > 0.15:
+            return self.band.pause / ROW
+        return self.band.pause / ROW / (4 if self.cycles > PACKET_CYCLES else 2)
 
     @cached_property
     def level(self) -> float:
