@@ -35,9 +35,22 @@ def folder(tmp_path):
 def test_each_file_is_in_one_split_whatever_the_seed(folder):
     (folder / "again.sigmf-meta").symlink_to(folder / "0.sigmf-meta")
     paths = dataset(folder).paths
-    assert {split: len(files) for split, files in paths.items()} == {"train": 3, "val": 1, "test": 1}
+    assert all(paths.values())
     assert len({file for files in paths.values() for file in files}) == 5
     assert dataset(folder, seed=7).paths == paths
+
+
+@pytest.mark.filterwarnings("ignore:with so few files")
+@pytest.mark.parametrize("prefix", "abcdef")
+def test_adding_files_keeps_training_files_out_of_the_test(tmp_path, prefix):
+    trained_on = set()
+    for count in range(1, 61):
+        (tmp_path / f"{prefix}{count}.sigmf-meta").touch()
+        paths = dataset(tmp_path).paths
+        assert count < 3 or all(paths.values())
+        assert not trained_on & {*paths["test"], *paths["val"]}
+        trained_on |= set(paths["train"] if count >= 8 else ())
+    assert 25 < len(paths["train"]) < 47
 
 
 def test_a_shipped_model_is_evaluated_on_all_files(cli, folder, tmp_path):
@@ -49,7 +62,7 @@ def test_a_shipped_model_is_evaluated_on_all_files(cli, folder, tmp_path):
 
 
 def test_fine_tuning_learns_the_users_own_meaning(train, folder):
-    options = "experiment=fine_tune_field +dataset.labels.lora=SSB dataset.train_size=160 task.learning_rate=0.002"
+    options = "experiment=fine_tune_field +dataset.labels.lora=SSB dataset.train_size=160 task.learning_rate=0.02"
     metrics = json.loads((train(*options.split(), f"dataset.path={folder}") / "metrics.json").read_text())
     assert metrics["headline"]["label_accuracy"] == 1
 

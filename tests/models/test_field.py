@@ -19,11 +19,11 @@ def noise(random, count):
     return (random.normal(size=count) + 1j * random.normal(size=count)) / np.sqrt(2)
 
 
-def speech(random, count, highest):
+def speech(random, count, highest, drive=0.7):
     pulses = np.diff(np.cumsum(highest / 22 * (1 + 0.1 * np.sin(np.arange(count + 1) * highest / 90))) // 1)
     voiced = signal.sosfilt(signal.butter(2, [highest / 10, highest * 0.7], "band", fs=1, output="sos"), pulses)
     syllables = voiced * np.sin(np.arange(count) * highest / 250 + random.uniform(0, 3)) ** 2
-    return syllables / abs(syllables).max()
+    return np.tanh(syllables / syllables.std() * drive)  # a transmitter's limiter
 
 
 def remote(random):
@@ -78,8 +78,8 @@ def lora(random):
     return modulate((((shifts[:, None] + np.arange(4 * chips) / 4) / chips) % 1 - 0.5).ravel() / 4), 0.25
 
 
-def walkie_talkie(random):
-    return modulate(speech(random, 48_000, 3 / 48) * 4 / 48), 9 / 48
+def walkie_talkie(random, drive=0.7):
+    return modulate(speech(random, 48_000, 3 / 48, drive) * 4 / 48), 9 / 48
 
 
 def video(random):
@@ -132,6 +132,12 @@ def test_known_signals_are_named(model, label, make):
     excerpts = [heard(make, seed, snr_db) for seed, snr_db in enumerate([12, 20, 35])]
     excerpts += [heard(make, 3, 40, clip=True)] * (label in ("ASK", "FSK"))
     assert {named for named, _ in model.classify(excerpts)} == {label}
+
+
+@pytest.mark.xfail(reason="a limit on the model card: faint speech by FM is often named ASK")
+def test_faint_speech_is_fm(model):
+    excerpts = [heard(lambda random: walkie_talkie(random, drive=0.1), seed, 20) for seed in range(6)]
+    assert {named for named, _ in model.classify(excerpts)} == {"FM"}
 
 
 def test_a_result_depends_neither_on_gain_nor_on_the_rest_of_the_batch(model):

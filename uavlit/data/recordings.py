@@ -1,9 +1,8 @@
 """A user's annotated SigMF recordings."""
 
 import itertools
-import math
 import warnings
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,7 +40,7 @@ class RecordingsData(GeneratedData):
     Args:
         path: A folder, which is searched at any depth, or one recording.
         labels: What each of your own annotation labels means, such as `{droneid: OFDM}`; null leaves it out.
-        val_share, test_share: Shares of the files; any above 0 gets at least one. Testing is served first.
+        val_share, test_share: Expected shares of the files; any above 0 gets at least one. Testing is served first.
         simulated_share: The part of each training batch that is simulated, so that the other classes are not forgotten.
     """
 
@@ -64,10 +63,7 @@ class RecordingsData(GeneratedData):
         if wrong := set(self.labels.values()) - {*FIELD_LABELS, None}:
             raise UserError(f"dataset.labels: {min(map(str, wrong))} is not one of {', '.join(FIELD_LABELS)}")
         self.simulated_share = simulated_share
-        paths = _find(path.expanduser())
-        paths.sort(key=lambda file: Draws("split", file.name).generator.initial_seed())  # the same for every seed
-        test, val = (math.ceil(round(share * len(paths), 6)) for share in (test_share, val_share))
-        self.paths = {"test": paths[:test], "val": paths[test : test + val], "train": paths[test + val :]}
+        self.paths = _split(_find(path.expanduser()), test_share, val_share)
         self._examples: dict[Split, Examples] = {}
 
     def setup(self, stage: str | None = None) -> None:
@@ -128,6 +124,24 @@ def _find(path: Path) -> list[Path]:
     if not found:
         raise UserError(f"dataset.path: there is no SigMF recording at {path}")
     return sorted(found)
+
+
+def _split(paths: list[Path], test_share: float, val_share: float) -> dict[str, list[Path]]:
+    """Each file's own name decides, so that adding files or changing the seed moves no training file into a test."""
+
+    def place(file: Path) -> float:
+        return Draws("split", file.name).generator.initial_seed() % 2**32 / 2**32
+
+    paths = sorted(paths, key=place)
+    test, held = (bisect_left(paths, edge, key=place) for edge in (test_share, test_share + val_share))
+    wants_test, wants_val = test_share > 0, val_share > 0
+    test = max(test, wants_test)
+    held = max(held, test + wants_val)
+    if test_share + val_share < 1 and held >= len(paths) > wants_test + wants_val:
+        held = len(paths) - 1
+        test = min(test, held - wants_val)
+        warnings.warn(f"with so few files, {paths[-1].name} trains now, but may test once more are added", stacklevel=2)
+    return {"test": paths[:test], "val": paths[test:held], "train": paths[held:]}
 
 
 def _annotated(path: Path) -> Iterator[tuple[Excerpt, str]]:
