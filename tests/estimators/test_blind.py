@@ -142,6 +142,13 @@ def test_a_burst_counts_by_its_mean_power(rng):
     assert uavlit.estimate_snr(noisy(rng, burst, 0)) == pytest.approx(0, abs=0.1)
 
 
+@pytest.mark.parametrize("length", [70_000, 140_000, 250_000])
+def test_a_burst_that_fills_the_band_for_whole_blocks_is_not_the_floor(rng, length):
+    burst = np.zeros(400_000, complex)
+    burst[65_000 : 65_000 + length] = noise(rng, length, real=False)
+    assert uavlit.estimate_snr(noisy(rng, burst, 15)) == pytest.approx(15, abs=0.1)
+
+
 def test_a_hop_onto_0_hz_leaves_no_false_tone(rng):
     hops = np.exp(2j * np.pi * rng.permutation(np.linspace(-0.4, 0.4, 25)).repeat(2048).cumsum())
     assert trial(rng, lambda: hops, [15, 20, 25, 30] * 2)[0] < 0.05

@@ -21,6 +21,7 @@ _Z_95 = 1.96
 _LEAST_EVIDENCE = 4.0  # deviations by which the power has to exceed the noise
 _MARGIN = 1.2  # on the meter's deviation, which is too small for signals unlike those that it learned from
 _SHARED_ERROR = 0.1  # the part of a block's error variance that other blocks share, so that length does not remove it
+_BURIED = 2.0  # a floor this far above all the power of the quiet blocks is a signal that fills the band
 _FLAT_SHARE, _RIPPLE = 0.7, 0.04  # of a receiver whose floor rolls off: the band that is used, and how level it is
 
 
@@ -88,6 +89,10 @@ def _pooled(readings: np.ndarray, passband: float, ripple: float) -> SnrMeasurem
     peaks, powers, noises, deviations, counts, read = readings.T
     gains = (peaks / peaks.max()) ** 2
     weights = 1 / (deviations**2 + 1 / read)
+    quiet = np.quantile(powers * gains, 0.1, method="lower")  # not the least, which may be a receiver's start
+    is_buried = noises * gains > _BURIED * quiet
+    if not is_buried.all():
+        weights[is_buried] = 0
     weights /= weights.sum()
     rise = math.log(np.average(powers * gains, weights=counts) / (weights @ (noises * gains)))  # ln(1 + SNR)
 
