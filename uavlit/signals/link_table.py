@@ -23,6 +23,13 @@ def _ordered(span: tuple[float, float]) -> tuple[float, float]:
     return span
 
 
+def _bands(value: object) -> object:
+    """`[2405, 2475]` would be read as two single channels."""
+    if isinstance(value, list | tuple) and all(isinstance(band, list | tuple) for band in value):
+        return value
+    raise ValueError("each band needs brackets of its own, as in [[2405, 2475]]")
+
+
 def _known(label: str) -> str:
     if label not in FIELD_LABELS:
         raise ValueError(f"choose from {', '.join(FIELD_LABELS)}")
@@ -64,7 +71,7 @@ class KnownLink(BaseModel):
     second_packet_ms: Number | None = None
     slot_ms: Number | None = None
     packets_per_hop: Count | None = None
-    bands_mhz: tuple[Span, ...] = ()
+    bands_mhz: Annotated[tuple[Span, ...], BeforeValidator(_bands)] = ()
     grid_mhz: Number | None = None
     channel_count: Count | None = None
     weight: Annotated[float, Field(ge=0.5, le=1)] = 1.0
@@ -125,5 +132,9 @@ def _row(entry: object, place: str) -> KnownLink:
         cause = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
             cause = f"no such key; choose from {', '.join(KnownLink.model_fields)}"
+        elif fault["type"] == "tuple_type":
+            cause = "it must be a list, in [ ]"
+        elif fault["type"] == "missing" and len(fault["loc"]) > 1:
+            cause = "a range is [least, greatest]"
         key = f", key {fault['loc'][0]!r}" if fault["loc"] else ""
         raise UserError(f"{place}{key}: {cause}") from None
