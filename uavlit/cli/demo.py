@@ -18,7 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--nodes", type=int, default=4, help="default: 4")
     add("--seconds", type=int, default=12, help="of simulated air (default: 12)")
-    add("--output", type=Path, metavar="FOLDER", help="keep the centre's results here (default: keep nothing)")
+    add(
+        "--output",
+        type=Path,
+        metavar="FOLDER",
+        help="a new folder for the centre's results (default: keep none)",
+    )
     add("--seed", type=int, default=0, help="default: 0")
     options.add_model(parser)
 
@@ -28,6 +33,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     if not (1 <= arguments.nodes <= MOST_NODES and 1 <= arguments.seconds <= MOST_SECONDS):
         raise UserError(f"--nodes must be from 1 to {MOST_NODES}, and --seconds from 1 to {MOST_SECONDS}")
+    if arguments.output and arguments.output.exists() and any(arguments.output.iterdir()):
+        raise UserError(f"{arguments.output} is not empty; simulated decisions need a folder of their own")
     names = [f"node-{number}" for number in range(1, arguments.nodes + 1)]
     with (
         handling(signal.default_int_handler, signal.SIGTERM, signal.SIGHUP),  # or the broker would be left running

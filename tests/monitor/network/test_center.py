@@ -1,15 +1,18 @@
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rich.console import Console
 
+from uavlit.cli.network.board import board
 from uavlit.errors import UserError
 from uavlit.monitor.network.center import Center
 from uavlit.monitor.network.journal import open_journal, stored_batches
@@ -162,6 +165,22 @@ def test_results_that_are_moved_away_while_it_runs_are_begun_anew(journal, tmp_p
     rig.end(center)
     assert len(results(tmp_path, Receiver)) == 1 and results(tmp_path / "old")
     assert len(results(tmp_path)) + len(results(tmp_path / "old")) == len(hops(3))
+
+
+def test_results_that_are_moved_away_just_before_a_commit_are_begun_anew(journal, tmp_path, receiver, hops):
+    for emission in hops(1)[:2]:
+        journal.append(receiver, [emission])
+        (tmp_path / "fused.jsonl").rename(tmp_path / "old.jsonl")
+        journal.commit({})
+        assert list(read_records(tmp_path / "fused.jsonl")) == [receiver, emission]
+
+
+def test_the_board_shows_a_node_whose_time_runs_ahead(journal, receiver, hops):
+    rig = Rig(replace(receiver, start_utc=datetime.now(UTC) + timedelta(hours=2)), ["a"])
+    center, console = Center(journal, rig.now), Console(width=120, record=True)
+    rig.hear("a", hops(1), 0), rig.run(center)
+    console.print(board(center))
+    assert re.search(r"7,[12]\d\d s ahead", console.export_text())
 
 
 def test_a_new_folder_takes_up_a_node_in_mid_run(tmp_path, receiver, hops):

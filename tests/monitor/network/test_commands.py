@@ -10,7 +10,10 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from uavlit.errors import UserError
 from uavlit.monitor.network import mosquitto
+from uavlit.monitor.network.broker import Broker
+from uavlit.monitor.network.journal import open_journal
 from uavlit.monitor.network.messages import Ack, Batch, decode
 from uavlit.monitor.records import Coverage, to_json
 from uavlit.results import Emission
@@ -120,3 +123,29 @@ def test_a_node_refuses_bad_flags_before_it_connects(cli, tmp_path, flags, fault
     np.random.default_rng(0).normal(size=8192).astype(np.float32).tofile(tmp_path / "x.cf32")
     result = cli("node", tmp_path / "x.cf32", "--sample-rate", "1M", "--name", "a", *flags)
     assert result.status == 1 and fault in result.err and "hunter2" not in result.err
+
+
+def test_fuse_says_when_receivers_share_nothing(cli, write, receiver, hops):
+    first, late = write("a", hops(1)), write("b", hops(1), start_utc=receiver.start_utc + timedelta(hours=2))
+    assert cli("fuse", first, late).err.count("see its start time") == 2
+    assert "warning" not in cli("fuse", first, write("c", hops(1))).err + cli("fuse", first).err
+
+
+def test_fuse_refuses_a_negative_tolerance(write):
+    command = [sys.executable, "-m", "uavlit", "fuse", write("a", []), "--frequency-tolerance=-5k"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 2 and "must not be negative" in result.stderr
+
+
+def test_the_demo_keeps_out_of_a_real_centres_folder(cli, tmp_path):
+    with open_journal(tmp_path):
+        pass
+    result = cli("demo", "--output", tmp_path)
+    assert result.status == 1 and "not empty" in result.err
+
+
+@pytest.mark.parametrize("password", ["hunter2\r", "hunter2\udce9"], ids=["crlf", "latin-1"])
+def test_a_mangled_password_is_named_and_not_shown(password):
+    with pytest.raises(UserError, match="not printable") as error:
+        Broker.at("127.0.0.1", password)
+    assert "hunter2" not in str(error.value)

@@ -57,7 +57,7 @@ def board(center: Center) -> Group:
         links.add_row(*_link_cells(link), style="bold" if link.is_uav else None)
     nodes = _table("node", "state", "band (MHz)", "decisions", "late", "dropped", "clock (ms)", "tuning (kHz)")
     for name, node in sorted(center.nodes.items()):
-        nodes.add_row(name, *_node_cells(node, center.fuser.offsets.get(name)))
+        nodes.add_row(name, *_node_cells(node, center.zero, center.fuser.offsets.get(name)))
     return Group(Text(totals), "", links, "", nodes)
 
 
@@ -74,9 +74,11 @@ def _link_cells(link: Link) -> list[str]:
     return [*naming, f"{len(link.emissions):,}", *periods, str(len(link.channels_hz)), f"{link.snr_db:.1f}"]
 
 
-def _node_cells(node: Node, offset: tuple[float, float] | None) -> list[str]:
+def _node_cells(node: Node, zero: float, offset: tuple[float, float] | None) -> list[str]:
     silent_s = time.time() - node.heard_at
     state = "ended" if node.has_ended else f"silent {silent_s:,.0f} s" if silent_s > LOG_EVERY_S else "live"
+    if (ahead_s := zero + node.settled_s - time.time()) > LOG_EVERY_S:  # its decisions wait for that time
+        state += f", {ahead_s:,.0f} s ahead"
     offsets = [f"{offset[0] * 1e3:+.2f}", f"{offset[1] / 1e3:+.1f}"] if offset else ["-", "-"]
     band = "-".join(f"{edge_hz / 1e6:.1f}" for edge_hz in node.band_hz)
     return [state, band, f"{node.decisions:,}", f"{node.late:,}", f"{node.dropped:,}", *offsets]

@@ -26,6 +26,12 @@ def offset(text: str) -> float:
     return seconds(text, most=2)
 
 
+def tuning(text: str) -> object:
+    if text.lstrip().startswith("-"):
+        raise argparse.ArgumentTypeError("must not be negative")
+    return options.frequency(text)
+
+
 def add_broker(parser: argparse.ArgumentParser) -> None:
     about = "Any broker but this machine's needs TLS, and a password from UAVLIT_MQTT_PASSWORD or --password-file."
     add = parser.add_argument_group("broker", about).add_argument
@@ -54,7 +60,7 @@ def add_fusion(parser: argparse.ArgumentParser, clock_s: float) -> None:
     clocks = f"how far two receivers' clocks may differ (default: {clock_s:g})"
     add("--clock-tolerance", type=offset, default=clock_s, metavar="SECONDS", help=clocks)
     tunings = "how far their tuning may differ (default: 50 ppm, and at least 20k)"
-    add("--frequency-tolerance", type=options.frequency, metavar="HZ", help=tunings)
+    add("--frequency-tolerance", type=tuning, metavar="HZ", help=tunings)
     add("--links", type=Path, metavar="PATH", help="a TOML table of links to know, beside the usual")
 
 

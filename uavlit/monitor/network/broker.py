@@ -51,6 +51,8 @@ class Broker:
             host = None
         if not host or port == 0 or parts.scheme not in ("mqtt", "mqtts") or parts.path.strip("/"):
             raise UserError("--broker must be HOST or HOST:PORT, such as 127.0.0.1:1883 or [::1]:1883")
+        if password and not password.isprintable():
+            raise UserError("the password holds a line break, or something else that is not printable text in UTF-8")
         asks_for_tls = bool(ca_file) or parts.scheme == "mqtts"
         if no_tls and asks_for_tls:
             raise UserError("--no-tls contradicts --ca-file and mqtts://")

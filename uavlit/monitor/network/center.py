@@ -179,9 +179,7 @@ class Center:
         self._linked, self._unlinked, self._linked_s = self._unlinked, [], self.fused_s
 
     def _write(self, records: Sequence[Record]) -> None:
-        if self.journal.is_fresh:
-            edges_hz = [edge for node in self.nodes.values() for edge in node.band_hz]
-            start = datetime.fromtimestamp(self.zero, UTC)
-            self.journal.append([Receiver("fused", start, (min(edges_hz), max(edges_hz)), absolute=True)])
-        self.journal.append(records)
+        edges_hz = [edge for node in self.nodes.values() for edge in node.band_hz]
+        start = datetime.fromtimestamp(self.zero, UTC)
+        self.journal.append(Receiver("fused", start, (min(edges_hz), max(edges_hz)), absolute=True), records)
         self._is_changed = True

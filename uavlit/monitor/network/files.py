@@ -45,6 +45,9 @@ def fuse_files(
     reports = [Heard.of(log.node, log.records, zero_s).compacted() for log, zero_s in zip(logs, zeros_s, strict=True)]
     band_hz = min(log.receiver.band_hz[0] for log in logs), max(log.receiver.band_hz[1] for log in logs)
     emissions = sorted(fuser.fuse_all(reports), key=lambda emission: (emission.start_s, emission.low_hz))
+    heard = {report.node for report in reports if len(report.emissions)}
+    for node in sorted(heard - set(fuser.offsets)) if len(heard) > 1 else ():
+        warn(node, "few or none of its emissions match another receiver's; see its start time, and --clock-tolerance")
     covered = joined_coverage(np.concatenate([report.covered for report in reports]))
     return Receiver("fused", first, band_hz, bool(tuned)), emissions, covered
 

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from uavlit.errors import UserError
 from uavlit.monitor.network.messages import Batch, decode
 from uavlit.monitor.outputs.base import naming_errors
-from uavlit.monitor.records import Record, to_json
+from uavlit.monitor.records import Receiver, Record, to_json
 
 JOURNAL, FUSED = "journal.sqlite", "fused.jsonl"
 FORMAT = 1
@@ -38,6 +38,7 @@ class Journal:
         row = database.execute("SELECT json FROM state").fetchone()
         self.state: dict[str, Any] = json.loads(row[0]) if row else {}
         self._unwritten: list[str] = []
+        self._opening = ""
         # What a kill left past the last commit is fused again.
         with fused.open("ab") as file:
             self._length = file.truncate(min(self.state.get("fused_bytes", file.tell()), file.tell()))
@@ -61,18 +62,16 @@ class Journal:
         first_s = self._database.execute("SELECT min(from_s) FROM batches WHERE to_s >= ?", (after_s,)).fetchone()[0]
         return None if first_s is None else max(first_s, after_s)
 
-    @property
-    def is_fresh(self) -> bool:
-        """Whether the next record is the first of its file, as it is after the old one was moved away."""
-        return not (self._unwritten or (self._fused.exists() and self._fused.stat().st_size))
-
-    def append(self, records: Sequence[Record]) -> None:
+    def append(self, receiver: Receiver, records: Sequence[Record]) -> None:
+        """`receiver` opens the file if that is empty at the commit, as it is after the old one was moved away."""
+        self._opening = to_json(receiver)
         self._unwritten += map(to_json, records)
 
     def commit(self, state: dict[str, Any]) -> None:
         if self._unwritten:
             with naming_errors(self._fused), self._fused.open("ab") as file:
-                file.write("".join(f"{line}\n" for line in self._unwritten).encode())
+                lines = self._unwritten if file.tell() else [self._opening, *self._unwritten]
+                file.write("".join(f"{line}\n" for line in lines).encode())
                 file.flush()
                 os.fsync(file.fileno())
                 self._length, self._unwritten = file.tell(), []
