@@ -15,10 +15,11 @@ def detect_energy(
     samples: np.ndarray,
     sample_rate_hz: float,
     smoothing: tuple[int, int] = (15, 5),
-    threshold_db: float = 5.0,
+    threshold_db: float = 3.0,
     bridged_frames: int = 31,
+    fewest_cells: int = 300,
 ) -> list[Emission]:
-    """Smooth the spectrogram, threshold it over the floor, bridge short gaps, and box 99% of each blob's energy."""
+    """Smooth and threshold the spectrogram, bridge short gaps, and box 99% of each large blob's energy."""
     window = np.hanning(BINS).astype(np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(samples - samples.mean(), BINS)[::HOP] * window
     power = np.fft.fftshift(np.abs(np.fft.fft(frames)) ** 2, axes=1) / (window @ window)
@@ -30,6 +31,8 @@ def detect_energy(
     blobs, _ = ndimage.label(above)
     emissions = []
     for number, (rows, bins) in enumerate(ndimage.find_objects(blobs), 1):
+        if np.count_nonzero(blobs[rows, bins] == number) < fewest_cells:
+            continue
         excess = np.maximum(power[rows, bins] - floor[bins], 0) * (blobs[rows, bins] == number)
         (start, stop), (low, high) = _middle(excess.sum(1), rows.start), _middle(excess.sum(0), bins.start)
         noise = float(floor[low:high].sum()) / BINS

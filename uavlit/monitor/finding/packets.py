@@ -100,7 +100,8 @@ def sharpened(canvas: Canvas, zoom: Zoom, band: Band, slack: float) -> Find:
     stop += zoom.skipped
     start = 0 if start < row_sample(0.5) else start
     stop = len(canvas.spectrogram.samples) if stop > row_sample(canvas.rows - 1) else stop
-    keyed_width = _keyed_width(power[first:last], noise, band.width * zoom.step) / zoom.step
+    has_carrier = band.core < 1.4 * band.width  # a flat spectrum hides no main lobe, whatever its label
+    keyed_width = _keyed_width(power[first:last], noise, band.width * zoom.step) / zoom.step if has_carrier else 0.0
     return Find(start, max(stop, start + 1), band._replace(power=band.power * len(power) / (last - first)), keyed_width)
 
 
