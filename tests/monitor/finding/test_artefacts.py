@@ -66,3 +66,10 @@ def test_a_packet_that_clips_is_one_emission(air, find, boxes, make, seed):
     made.add(wave, 40_000, made.numbers.uniform(-0.2, 0.2), made.numbers.uniform(28, 45))
     (box,) = boxes(find(in_8_bits(made.samples, 10)))
     assert box[:2] == pytest.approx([40_000, 40_000 + len(wave)], abs=60)
+
+
+def test_the_faint_sidelobes_of_wide_fsk_are_not_emissions(air, find):
+    for seed in range(20):
+        scene = air(67_500, seed)
+        scene.add(scene.fsk(7500, 25, 0.16), 30_000, scene.numbers.uniform(-0.16, 0.16), 20)
+        assert [one.label for one in find(scene.samples)] == ["FSK"]

@@ -99,3 +99,9 @@ def test_short_packets_on_one_channel_stay_apart(air, find, boxes, seed):
     for start, length in zip(starts, [2_000, 3_000, 2_400, 1_800] if seed % 2 else [2_000] * 4, strict=True):
         made.add(made.fsk(length, 100, 0.008), start, 0.2, 10)
     assert boxes(find(made.samples, 1e6), 1e6)[:, 0] == pytest.approx(starts, abs=60)
+
+
+@pytest.mark.parametrize(("depth", "tone_hz"), [(0.5, 1000), (0.8, 400), (0.8, 3000)])
+def test_am_by_one_tone_is_am(air, find, depth, tone_hz):
+    wave = 1 + depth * np.sin(2 * np.pi * tone_hz / 250e3 * np.arange(100_000))
+    assert [one.label for one in find(air(160_000).add(wave, 30_000, 0.16, 20).samples)] == ["AM"]

@@ -84,6 +84,12 @@ def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
     ratio = source.band.power / find.band.power
     if ratio > TWIN_RATIO and find.band.snr_db < max(6, source.band.snr_db - 15) and _is_mostly_under(find, source):
         return True
+    if (
+        ratio > FAR_RATIO
+        and find.band.snr_db < 6
+        and 2 * _shared_samples(find, source) > max(find.length, source.length)
+    ):
+        return True  # a sidelobe so faint that its ends are a guess
     if find.length < 4 * ROW and 16 * find.length < source.length and _distance(find.band, source.band) < 0:
         return source.start - slack < find.start and find.stop < source.stop + slack
     if ratio < CLIPPING_RATIO or find.start < source.start - slack or find.stop > source.stop + slack:
@@ -110,8 +116,11 @@ def _is_copy(find: Find, source: Find, samples: np.ndarray) -> bool:
 
 
 def _is_mostly_under(find: Find, source: Find) -> bool:
-    shared = min(find.stop, source.stop) - max(find.start, source.start)
-    return 2 * shared > find.length and _distance(find.band, source.band) < 0
+    return 2 * _shared_samples(find, source) > find.length and _distance(find.band, source.band) < 0
+
+
+def _shared_samples(find: Find, other: Find) -> int:
+    return min(find.stop, other.stop) - max(find.start, other.start)
 
 
 def _distance(band: Band, other: Band) -> float:

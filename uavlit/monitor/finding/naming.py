@@ -18,6 +18,7 @@ from uavlit.results import Emission, Excerpt
 
 LONGEST_EXCERPT = 2**21
 CONVINCING = 0.7  # the confidence that it takes to dispel a doubt
+SURE = 0.9
 LINE_CYCLES = 150  # of time × bandwidth
 FAINT_DB = 9
 MOST_UNCLEAR = 6  # in a window
@@ -96,7 +97,17 @@ def name(finds: Sequence[Find], model: Classifier, window: np.ndarray, first: in
     """Label the finds in a `window` of samples that begins at the stream's sample `first`."""
     excerpts = [_excerpt(find, window[find.start - first : find.stop - first]) for find in finds]
     labels = model.classify(excerpts) if excerpts else []
+    labels = [_or_am(label, excerpt, model) for label, excerpt in zip(labels, excerpts, strict=True)]
     return [_named(find, excerpt, *label) for find, excerpt, label in zip(finds, excerpts, labels, strict=True)]
+
+
+def _or_am(label: tuple[str, float], excerpt: Excerpt, model: Classifier) -> tuple[str, float]:
+    """The band of AM by one tone ends right on its sidebands, where they hardly show. So look again, with more room."""
+    room = 0.2 * (excerpt.high - excerpt.low)
+    if label[0] not in ("TONE", "ASK", "FSK", "FM") or label[1] > SURE or excerpt.snr_db < FAINT_DB:
+        return label
+    (again,) = model.classify([replace(excerpt, low=max(excerpt.low - room, -0.5), high=min(excerpt.high + room, 0.5))])
+    return again if again[0] == "AM" and again[1] > CONVINCING else label
 
 
 def _named(find: Find, excerpt: Excerpt, label: str, confidence: float) -> Named:
