@@ -9,6 +9,7 @@ dataset:
   scenes:
     power_spread_db: 1.0 # so that it does not count on exactly equal powers
 task:
+  optimizer: adamw
   learning_rate: 0.004
   weight_decay: 0.03
 trainer:

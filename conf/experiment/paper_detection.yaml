@@ -13,6 +13,7 @@ dataset:
   fixed: true
   snrs_db: [-8, -6, -4, -2, 0, 2, 4, 6]
 task:
+  optimizer: adamw
   learning_rate: 0.0003
 trainer:
   max_epochs: 30

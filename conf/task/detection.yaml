@@ -8,7 +8,8 @@ defaults:
 
 task:
   _target_: uavlit.tasks.detection.DetectionTask
-  learning_rate: 0.003
+  optimizer: muon # or adamw, which needs about twice the steps
+  learning_rate: 0.005
   weight_decay: 0.01
   model:
     _target_: uavlit.models.detector.Detector
@@ -16,5 +17,8 @@ task:
     head: ${head}
     labels: ${oc.dict.keys:dataset.scenes.modulations}
 
+default_epochs:
+  dilated: 4 # it learns faster than other backbones, which get 7
+
 trainer:
-  max_epochs: 4
+  max_epochs: ${oc.select:default_epochs.${hydra:runtime.choices.backbone},7}

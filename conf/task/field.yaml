@@ -6,6 +6,7 @@ defaults:
 
 task:
   _target_: uavlit.tasks.field.FieldTask
+  optimizer: muon # or adamw
   learning_rate: 0.003
   weight_decay: 0.05
   model:

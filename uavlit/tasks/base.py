@@ -1,7 +1,7 @@
 """What every task shares: the optimiser, its schedule, and randomness that survives a resume."""
 
 import math
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import torch
 from lightning import LightningModule
@@ -10,6 +10,7 @@ from pydantic import ConfigDict, NonNegativeFloat, PositiveFloat, validate_call
 from torch import nn
 
 from uavlit.signals.draws import Draws
+from uavlit.tasks.muon import Muon
 
 _WARMUP_SHARE = 0.05
 
@@ -21,10 +22,16 @@ class Task(LightningModule):
     about: dict[str, Any] | None = None  # how to rebuild the model, which makes a checkpoint self-contained
 
     @validate_call(config=ConfigDict(arbitrary_types_allowed=True))
-    def __init__(self, model: nn.Module, learning_rate: PositiveFloat, weight_decay: NonNegativeFloat = 0.0) -> None:
+    def __init__(
+        self,
+        model: nn.Module,
+        learning_rate: PositiveFloat,
+        weight_decay: NonNegativeFloat = 0.0,
+        optimizer: Literal["adamw", "muon"] = "adamw",
+    ) -> None:
         super().__init__()
         self.model = model
-        self.learning_rate, self.weight_decay = learning_rate, weight_decay
+        self.learning_rate, self.weight_decay, self.optimizer_name = learning_rate, weight_decay, optimizer
 
     def on_train_epoch_start(self) -> None:
         # Dropout and the like then draw the same numbers in a resumed run as in an unbroken one.
@@ -36,6 +43,8 @@ class Task(LightningModule):
         checkpoint["validation_score"] = float(self.trainer.callback_metrics.get("val/score", math.nan))
 
     def make_optimizer(self, groups: Any) -> torch.optim.Optimizer:
+        if self.optimizer_name == "muon":
+            return Muon(groups, self.learning_rate, self.weight_decay)
         return torch.optim.AdamW(
             groups, self.learning_rate, betas=(0.9, 0.98), weight_decay=self.weight_decay, foreach=True
         )

@@ -10,7 +10,6 @@ from uavlit.models.field import FieldModel
 from uavlit.results import FIELD_LABELS
 from uavlit.signals.field.examples import Examples
 from uavlit.tasks.base import Task
-from uavlit.tasks.muon import Muon
 
 
 class FieldTask(Task):
@@ -22,9 +21,6 @@ class FieldTask(Task):
     def __init__(self, model: FieldModel, **optimiser: Any) -> None:
         super().__init__(model, **optimiser)
         self.accuracy = MulticlassAccuracy(len(FIELD_LABELS), average="micro", validate_args=False)
-
-    def make_optimizer(self, groups: Any) -> Muon:
-        return Muon(groups, self.learning_rate, self.weight_decay)
 
     def training_step(self, examples: Examples) -> Tensor:
         loss = functional.cross_entropy(self.model.logits(examples.records, examples.lengths), examples.labels)

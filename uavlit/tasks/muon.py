@@ -29,7 +29,8 @@ class Muon(torch.optim.Optimizer):
         momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(gradient, 1 - MOMENTUM)
         update = gradient.lerp(momentum, MOMENTUM)
         if update.ndim > 1:
-            update = _orthogonalised(update.flatten(1)).view(update.shape)
+            outputs = update.flatten(0, max(update.ndim - 4, 0))  # a complex convolution has its two parts in front
+            update = _orthogonalised(outputs.flatten(1)).view(update.shape)
         size = update.norm().clamp(min=1e-12) / update.numel() ** 0.5
         weight.mul_(1 - rate * decay).addcdiv_(update, size, value=-rate * UPDATE_RMS)
 
