@@ -10,6 +10,7 @@ from uavlit.experiments.studies.network import listen
 from uavlit.experiments.studies.trials import Trial
 from uavlit.fusion.consensus import Consensus
 from uavlit.fusion.rule import LEAST_SENT
+from uavlit.loading import locate
 from uavlit.signals.scenes import SceneGenerator
 
 SCENES = 500
@@ -17,7 +18,7 @@ SCENES = 500
 
 def measure() -> Iterator[Row]:
     with one_core(), torch.no_grad():
-        network = listen([uavlit.load("detector")], SceneGenerator(), 6, SCENES, range(-8, 7, 2), split="val")
+        network = listen([uavlit.load(locate("detector"))], SceneGenerator(), 6, SCENES, range(-8, 7, 2), split="val")
         scenes = list(zip(*(node.to_detections(LEAST_SENT) for node in network.per_node), strict=True))
         singly, batched, scoring = seconds(
             lambda: [uavlit.fuse(scene) for scene in scenes],

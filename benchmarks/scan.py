@@ -30,13 +30,16 @@ DATATYPES = {"cf32": ("<f4", 0, 1), "ci16": ("<i2", 0, 32767), "ci8": ("i1", 0, 
 SCAN = (sys.executable, "-m", "uavlit", "scan", "--json", "--sample-rate", str(RATE_HZ))
 
 
-def sparse() -> np.ndarray:
-    """100 bursts a second, each of 1 ms."""
+def sparse(ofdm_spacing_hz: float | None = 15e3) -> np.ndarray:
+    """100 bursts a second, each of 1 ms. With no spacing, this seed's OFDM is lightly loaded: ten bursts for each."""
+    plain = {"OFDM": ofdm_spacing_hz}
     numbers = np.random.default_rng(0)
     starts_s = np.arange(0.002, SAMPLES / RATE_HZ, 0.01)
     return _recorded(
         [
-            Transmitter(label, width_hz, 1e-3, 20, starts, numbers.uniform(-4e6, 4e6, len(starts)).tolist())
+            Transmitter(
+                label, width_hz, 1e-3, 20, starts, numbers.uniform(-4e6, 4e6, len(starts)).tolist(), plain.get(label)
+            )
             for index, (label, width_hz) in enumerate(KINDS)
             for starts in [starts_s[index :: len(KINDS)].tolist()]
         ]
@@ -92,15 +95,21 @@ def measure() -> Iterator[Row]:
         list(uavlit.scan(path, RATE_HZ, datatype=path.suffix[1:], model=model))
 
     def row(work: str, path: Path, count: int) -> Row:
-        ours, theirs = seconds(partial(scan, path), partial(_read_and_transform, path), budget_s=0.5)
+        ours, theirs = seconds(partial(scan, path), partial(_read_and_transform, path), budget_s=3)
         return Row(work, count / ours / 1e6, "MS/s", "read + SciPy spectrogram", count / theirs / 1e6)
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for datatype in DATATYPES:
-            first = row(f"scan, sparse, {datatype}", _stored(quiet, folder / f"sparse.{datatype}", 4), 4 * SAMPLES)
+            first = row(
+                f"scan, 100 bursts a second, {datatype}", _stored(quiet, folder / f"sparse.{datatype}", 4), 4 * SAMPLES
+            )
             yield first
-        for work, scene in (("four signals always on", steady), ("two always on and 400 packets a second", busy)):
+        for work, scene in {
+            "280 bursts a second": partial(sparse, None),
+            "four signals always on": steady,
+            "two always on and 400 packets a second": busy,
+        }.items():
             yield row(f"scan, {work}, cf32", _stored(scene(), folder / "busy.cf32", 4), 4 * SAMPLES)
         small_s = _command_seconds(_stored(quiet[: 2**17], folder / "small.cu8"))
         yield Row(f"`uavlit scan`, a small file with start-up ({small_s:.2f} s)", 1 / small_s, "files/s")

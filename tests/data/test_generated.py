@@ -26,7 +26,12 @@ def test_workers_do_not_change_the_data(fixed):
 
 def test_epochs_splits_and_seeds_are_disjoint():
     data = scenes()
-    loaders = [data.train_dataloader(0), data.train_dataloader(1), data.val_dataloader(), scenes(seed=1).val_dataloader()]
+    loaders = [
+        data.train_dataloader(0),
+        data.train_dataloader(1),
+        data.val_dataloader(),
+        scenes(seed=1).val_dataloader(),
+    ]
     seen = [mark for loader in loaders for mark in marks(loader)]
     assert len(set(seen)) == len(seen) == 52
 
@@ -54,6 +59,8 @@ def test_processes_share_every_example_exactly_once_in_equally_many_steps():
 
 
 def test_single_signals_come_in_equal_numbers():
-    labels = torch.cat([batch.labels for batch in scenes(SingleSignalData, train_size=50, fixed=True).train_dataloader()])
+    labels = torch.cat(
+        [batch.labels for batch in scenes(SingleSignalData, train_size=50, fixed=True).train_dataloader()]
+    )
     assert labels[:, 0].bincount().tolist() == [10] * 5
     assert (labels[:, 1:] == -1).all()

@@ -24,13 +24,17 @@ def values():
 def test_complex_convolution_agrees_with_scipy(values):
     layer = ComplexConvolution(3, 2)
     taps = torch.complex(*layer.weight.detach())[:, :, 0].numpy()
-    expected = [sum(signal.convolve(x, h[::-1], "same") for x, h in zip(values[0].numpy(), row, strict=True)) for row in taps]
+    expected = [
+        sum(signal.convolve(x, h[::-1], "same") for x, h in zip(values[0].numpy(), row, strict=True)) for row in taps
+    ]
     np.testing.assert_allclose(through(layer, values)[0], expected, atol=1e-5)
 
 
 def test_complex_pooling_keeps_the_stronger_value_whole(values):
     first, second = values[..., ::2], values[..., 1::2]
-    torch.testing.assert_close(through(ComplexMaxPool(), values), torch.where(first.abs() > second.abs(), first, second))
+    torch.testing.assert_close(
+        through(ComplexMaxPool(), values), torch.where(first.abs() > second.abs(), first, second)
+    )
 
 
 def test_complex_normalisation_removes_scale_and_keeps_phase(values):

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from scipy.signal import medfilt
-from scipy.signal import hilbert
+from scipy.signal import hilbert, medfilt
 
 from uavlit.errors import UserError
 from uavlit.signals.assorted import assorted_signals

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.trials.finding import tally
 from benchmarks.trials.standards import STANDARDS, ble, wifi
+from uavlit.monitor.finding.profiles import flutter
 
 
 @pytest.mark.parametrize("snr_db", [3, 10, 30, 55])
@@ -105,3 +106,7 @@ def test_short_packets_on_one_channel_stay_apart(air, find, boxes, seed):
 def test_am_by_one_tone_is_am(air, find, depth, tone_hz):
     wave = 1 + depth * np.sin(2 * np.pi * tone_hz / 250e3 * np.arange(100_000))
     assert [one.label for one in find(air(160_000).add(wave, 30_000, 0.16, 20).samples)] == ["AM"]
+
+
+def test_no_samples_do_not_count_as_a_steady_envelope():
+    assert flutter(np.zeros(0, np.float32), 1.0).value == np.inf

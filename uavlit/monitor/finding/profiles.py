@@ -86,6 +86,8 @@ class Flutter(NamedTuple):
 
 def flutter(power: np.ndarray, noise: float) -> Flutter:
     """The variance of a signal's power over its mean squared, without the noise's part: 0 for FM and 1 for OFDM."""
+    if not len(power):
+        return Flutter(np.inf, 0.0, 0.0)  # nothing shows that it is steady
     power = power * (1 / noise)
     mean = float(power.sum()) / len(power)
     snr = max(mean - 1, 0.1)

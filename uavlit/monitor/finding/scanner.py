@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from uavlit.monitor.finding.floor import Floor, estimate_floor
 from uavlit.monitor.finding.naming import LONGEST_EXCERPT, Classifier, Named, name, signals
@@ -17,6 +18,8 @@ from uavlit.results import Emission
 WINDOW_S = 2.0
 SHORTEST_WINDOW, LONGEST_WINDOW = 2**17, 2**22
 LONGEST_EMISSION_S = 20.0  # a longer one is reported in parts, or a live stream would never tell of it
+
+_POOLS = ThreadpoolController()
 
 
 class Scanner:
@@ -78,6 +81,7 @@ class Scanner:
         self._free[0].buffer[: self._overlap], self._filled = end, self._overlap
         return emissions
 
+    @_POOLS.wrap(limits=1, user_api="blas")  # its idle threads would spin on the core that transforms
     def _advance(self, step: int) -> list[Emission]:
         """Search the oldest window, for the emissions that end within `step` samples of its start."""
         self._begun[0].wait()
