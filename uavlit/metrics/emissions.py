@@ -16,7 +16,7 @@ MATCHING_IOU = 0.5
 
 @dataclass
 class EmissionScore:
-    """Matches boxes whatever their labels. A true emission counts at its true SNR, and a false one at its reported SNR."""
+    """Matches boxes whatever their labels. A true emission counts at its true SNR, a false one at its reported SNR."""
 
     pairs: list[tuple[Emission, Emission | None]] = field(default_factory=list)
     false: list[Emission] = field(default_factory=list)
