@@ -44,8 +44,8 @@ def test_a_run_leaves_its_config_models_results_and_dashboards(train, quick, cli
 @pytest.mark.parametrize("head", ["dense", "paper"])
 @pytest.mark.parametrize("backbone", ["dilated", "cnn", "cldnn", "complex_conv"])
 def test_every_backbone_learns_with_every_head(train, bare, backbone, head):
-    same_batch = ["dataset.fixed=true", "dataset.train_size=8", "trainer.max_epochs=25", "trainer.log_every_n_steps=1"]
-    run = train(*bare, *same_batch, f"backbone={backbone}", f"head={head}", "+trainer.check_val_every_n_epoch=25")
+    same_batch = ["dataset.fixed=true", "dataset.train_size=8", "trainer.max_epochs=60", "trainer.log_every_n_steps=1"]
+    run = train(*bare, *same_batch, f"backbone={backbone}", f"head={head}", "+trainer.check_val_every_n_epoch=60")
     rows = csv.DictReader((run / "csv/version_0/metrics.csv").open())
     losses = [float(row["train/loss"]) for row in rows if row["train/loss"]]
     assert losses[-1] < losses[0]

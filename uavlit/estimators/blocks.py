@@ -84,7 +84,7 @@ def framed(samples: Tensor) -> Tensor:
     """The whole frames of `samples`, less their median level. A hop onto 0 Hz moves the mean, and taking that off
     leaves a false tone throughout the record."""
     frames = samples[: len(samples) - len(samples) % SHORTEST_BLOCK].view(-1, SHORTEST_BLOCK)
-    levels = frames @ (torch.hann_window(SHORTEST_BLOCK) * 2 / SHORTEST_BLOCK).to(frames.dtype)
+    levels = frames @ (torch.hann_window(SHORTEST_BLOCK) * 2 / SHORTEST_BLOCK).to(frames)
     median = torch.complex(levels.real.median(), levels.imag.median()) if levels.is_complex() else levels.median()
     return (frames - median).flatten()
 

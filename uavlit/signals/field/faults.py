@@ -50,7 +50,7 @@ def with_image(signal: Tensor, rejection_db: Tensor) -> Tensor:
 
 def clipped(signal: Tensor, full_scale: Tensor | float = 1.0) -> Tensor:
     """Limit I and Q separately, as a converter does."""
-    limit = torch.as_tensor(full_scale)[..., None]
+    limit = torch.as_tensor(full_scale, device=signal.device)[..., None]
     return torch.view_as_complex(torch.view_as_real(signal).clamp(-limit, limit))
 
 
