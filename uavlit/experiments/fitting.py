@@ -122,4 +122,4 @@ class _WholeCheckpoints(TorchCheckpointIO):
         torch.save(checkpoint, content)
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as scratch:
-            scratch.write_bytes(content.getbuffer())
+            scratch.write_bytes(content.getvalue())
