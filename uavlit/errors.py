@@ -7,3 +7,8 @@ class UserError(ValueError):
 
 class RecordingWarning(UserWarning):
     """A file is damaged or odd, yet can be read. The message says what was done about it."""
+
+
+def one_line(error: BaseException) -> str:
+    """A library's message without its line breaks, to go into a `UserError`."""
+    return " ".join(str(error).split())

@@ -13,7 +13,7 @@ from lightning.pytorch.loggers import Logger
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 from omegaconf import DictConfig, OmegaConf
 
-from uavlit.errors import UserError
+from uavlit.errors import UserError, one_line
 from uavlit.experiments.mistakes import build
 from uavlit.models.checkpoints import describe, model_weights, read_checkpoint
 from uavlit.storage import atomic_write
@@ -83,7 +83,7 @@ def _trainer(make: Any, callbacks: list[Callback], loggers: list[Logger], folder
             use_distributed_sampler=False,  # the data modules split each batch themselves
         )
     except Exception as error:
-        raise UserError(f"trainer: {' '.join(str(error).split())}") from error
+        raise UserError(f"trainer: {one_line(error)}") from error
     cluster = getattr(trainer.strategy, "cluster_environment", None)
     if (
         "Subprocess" in type(trainer.strategy.launcher).__name__

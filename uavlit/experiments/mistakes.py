@@ -12,7 +12,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from pydantic import ValidationError
 
-from uavlit.errors import UserError
+from uavlit.errors import UserError, one_line
 from uavlit.experiments.overrides import CONF
 
 
@@ -31,7 +31,7 @@ def explained(program: str, arguments: list[str]) -> Iterator[None]:
         unknown = re.match(r"Could not override '([\w.]+)'", str(error))
         if unknown and (known := _siblings(unknown[1], program, arguments)):
             raise UserError(f"there is no key {unknown[1]}; choose from {', '.join(known)}") from error
-        raise UserError(" ".join(str(error).split())) from error
+        raise UserError(one_line(error)) from error
     except ValueError as error:
         if not str(error).startswith("Config group override"):
             raise
@@ -51,7 +51,7 @@ def build(config: DictConfig, key: str, **arguments: Any) -> Any:
         if isinstance(cause, ValidationError):
             key = next((group for group in ("backbone", "head") if _is_target(config.get(group), cause)), key)
             raise UserError("; ".join(_complaint(key, detail) for detail in cause.errors())) from error
-        raise UserError(f"{key}: {' '.join(str(cause).split())}") from error
+        raise UserError(f"{key}: {one_line(cause)}") from error
 
 
 def _is_target(node: DictConfig | None, error: ValidationError) -> bool:

@@ -4,7 +4,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.utils import get_class
 from omegaconf import DictConfig, OmegaConf
 
-from uavlit.errors import UserError
+from uavlit.errors import UserError, one_line
 from uavlit.experiments.overrides import CONF
 
 
@@ -28,7 +28,7 @@ def task_of(node: DictConfig) -> str:
     try:
         return get_class(node._target_).task  # type: ignore[attr-defined]
     except (AttributeError, ImportError, ValueError) as error:
-        raise UserError(f"cannot use {node.get('_target_')}: {' '.join(str(error).split())}") from error
+        raise UserError(f"cannot use {node.get('_target_')}: {one_line(error)}") from error
 
 
 def _task_in(file: object) -> str | None:

@@ -8,7 +8,7 @@ from lightning.pytorch.loggers import CSVLogger, Logger, TensorBoardLogger, Wand
 from matplotlib.image import imread
 from omegaconf import DictConfig, OmegaConf
 
-from uavlit.errors import UserError
+from uavlit.errors import UserError, one_line
 from uavlit.experiments.mistakes import build
 from uavlit.reports.report import Report
 
@@ -40,7 +40,7 @@ def _connect(logger: WandbLogger) -> None:
     try:
         _ = logger.experiment
     except Error as error:
-        raise UserError(f"W&B: {' '.join(str(error).split())} (logger.wandb.offline=true needs no account)") from error
+        raise UserError(f"W&B: {one_line(error)} (logger.wandb.offline=true needs no account)") from error
 
 
 def log_report(report: Report, loggers: list[Logger]) -> None:

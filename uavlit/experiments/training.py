@@ -43,8 +43,8 @@ class ModelStore:
         self.root = root
 
     def folder_of(self, recipe: DictConfig) -> Path:
-        text = json.dumps(OmegaConf.to_container(recipe), sort_keys=True)
-        return self.root / digest(text + "".join(_stamps(OmegaConf.to_container(recipe))))
+        plain = OmegaConf.to_container(recipe)
+        return self.root / digest(json.dumps(plain, sort_keys=True) + "".join(_stamps(plain)))
 
     def trained(self, recipe: DictConfig, folder: Path | None = None, loggers: list[Logger] | None = None) -> Path:
         """The folder of a finished model, after training whatever is still missing of it."""

@@ -10,13 +10,13 @@ from typing import Protocol
 import numpy as np
 
 from uavlit.boxes import iou
+from uavlit.models.excerpts import LONGEST_EXCERPT
 from uavlit.models.prefix import SURE_CYCLES, has_cyclic_prefix
 from uavlit.monitor.finding.bands import Band
 from uavlit.monitor.finding.packets import Find
 from uavlit.monitor.finding.spectrogram import BINS, ROW
 from uavlit.results import Emission, Excerpt
 
-LONGEST_EXCERPT = 2**21
 CONVINCING = 0.7  # the confidence that it takes to dispel a doubt
 SURE = 0.9
 LINE_CYCLES = 150  # of time × bandwidth

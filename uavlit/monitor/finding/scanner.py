@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from uavlit.models.excerpts import LONGEST_EXCERPT
 from uavlit.monitor.finding.floor import Floor, estimate_floor
-from uavlit.monitor.finding.naming import LONGEST_EXCERPT, Classifier, Named, name, signals
+from uavlit.monitor.finding.naming import Classifier, Named, name, signals
 from uavlit.monitor.finding.packets import Find
 from uavlit.monitor.finding.search import search
 from uavlit.monitor.finding.spectrogram import ROW, Spectrogram
