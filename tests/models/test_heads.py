@@ -17,7 +17,7 @@ def test_the_papers_loss_is_equation_3_with_the_wider_signal_as_target():
     outputs[0, 2] = torch.tensor([0.9, 0.05, 0.3, 0.5, math.sqrt(16 / 1024), 0.8, 0.1, 0.0, 0.6, 0.0, 0.0])
     outputs[0, 9, 2] = 0.4
     boxes, labels = torch.tensor([[[128.0, 138.0], [140.0, 172.0], [0.0, 0.0]]]), torch.tensor([[4, 2, -1]])
-    place = 5 * ((0.5 - 28 / 64) ** 2 + (math.sqrt(16 / 1024) - math.sqrt(32 / 1024)) ** 2)
+    place = 5 * ((0.5 - 28 / 64) ** 2 + (math.sqrt(16 / 64) - math.sqrt(32 / 64)) ** 2)
     confidence = (0.8 - 0.5) ** 2 + 0.5 * (0.3**2 + 0.4**2)  # bins 152 to 168 cover half of the signal
     classes = 0.1**2 + 0.4**2
     assert head.loss(outputs, boxes, labels).item() == pytest.approx(place + confidence + classes, rel=1e-5)

@@ -45,16 +45,20 @@ class PaperHead(Head):
         return self.layers(features).float().sigmoid().unflatten(1, (SECTIONS, -1))
 
     def loss(self, outputs: Tensor, boxes: Tensor, labels: Tensor) -> Tensor:
-        """Equation 3. Of a section's signals the widest is its target, and of its boxes the closer one answers."""
+        """Equation 3. Of a section's signals the widest is its target, and of its boxes the closer one answers.
+
+        Centres and widths are both measured in sections. As shares of the band, widths would hardly count.
+        """
         sections = torch.arange(SECTIONS, device=outputs.device)
         inside = (boxes.mean(-1) // _SECTION_BINS)[:, None] == sections[:, None]
         width, signal = (boxes.diff().mT * (inside & (labels[:, None] >= 0))).max(-1)
         occupied = width > 0
         truth = boxes.gather(1, signal[..., None].expand(-1, -1, 2))
-        target = torch.stack([truth.mean(-1) / _SECTION_BINS - sections, (width / BINS).sqrt()], -1)
+        centre, root_width = truth.mean(-1) / _SECTION_BINS - sections, (width / BINS).sqrt()
 
         proposals, class_scores = _split(outputs)
-        box_error = (proposals[..., :2] - target[:, :, None]).square().sum(-1)
+        centre_error = (proposals[..., 0] - centre[..., None]).square()
+        box_error = centre_error + SECTIONS * (proposals[..., 1] - root_width[..., None]).square()
         overlap = iou(_boxes(proposals), truth[:, :, None]).detach()
         closer = (overlap - 1e-3 * box_error).argmax(-1)  # the error decides where neither overlaps
         answers = functional.one_hot(closer, _BOXES).bool() & occupied[..., None]
