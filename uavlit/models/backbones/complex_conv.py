@@ -1,8 +1,9 @@
 """The paper's complex-valued backbone.
 
-A complex feature map is `[batch, 2·channels, 1, cells]`, real parts first. Every layer commutes with a rotation of
-phase, so the network does not have to learn that carrier phase means nothing.
+A complex feature map is `[batch, 2·channels, 1, cells]`, real parts first.
 """
+
+from typing import Literal
 
 import torch
 from pydantic import validate_call
@@ -58,21 +59,44 @@ class ComplexMaxPool(nn.Module):
 
 
 class ComplexConv(Backbone):
-    """The complex twin of `Cnn`. It gives each channel's magnitude, and how its phase agrees with the next one's."""
+    """The complex twin of `Cnn`.
+
+    With `activation="crelu"`, as in Trabelsi's networks, real and imaginary parts are normalised, cut off and pooled
+    each on their own. Like `Cnn`, it is also given each bin's magnitude.
+
+    With `"modrelu"` every layer commutes with a rotation of phase, and the features ignore the carrier's phase: they
+    are each channel's magnitude, and how its phase agrees with the next one's. Such layers cannot average the power of
+    bins whose phases are random, so a deep stack of them learns poorly.
+    """
 
     @validate_call
-    def __init__(self, stages: Stages) -> None:
+    def __init__(self, stages: Stages, activation: Literal["crelu", "modrelu"] = "modrelu") -> None:
         super().__init__()
         self.channels, self.cells = 2 * stages[-1][-1], BINS >> len(stages)
-        self.layers = stack_stages(stages, 1, _block, ComplexMaxPool)
+        self.keeps_phase = activation == "modrelu"
+        if self.keeps_phase:
+            self.layers = stack_stages(stages, 1, _modrelu_block, ComplexMaxPool)
+        else:
+            self.layers = stack_stages(stages, 2, _crelu_block, lambda: nn.MaxPool2d((1, 2)))
 
     def forward(self, spectra: Tensor) -> Tensor:
-        features = self.layers(as_row(compress(spectra)[0]))[:, :, 0]
-        real, imaginary = features.chunk(2, 1)
-        agreement = real * real.roll(1, 1) + imaginary * imaginary.roll(1, 1)
-        magnitude = (power(features) + 1e-3).sqrt()
-        return torch.cat([magnitude, agreement / (magnitude + magnitude.roll(1, 1))], 1)
+        compressed, level = compress(spectra)
+        if self.keeps_phase:
+            return _without_phase(self.layers(as_row(compressed))[:, :, 0])
+        real, imaginary = compressed.chunk(2, -1)
+        return self.layers(as_row(torch.cat([real, level, imaginary, torch.zeros_like(level)], -1)))[:, :, 0]
 
 
-def _block(inputs: int, outputs: int) -> nn.Module:
+def _without_phase(features: Tensor) -> Tensor:
+    real, imaginary = features.chunk(2, 1)
+    agreement = real * real.roll(1, 1) + imaginary * imaginary.roll(1, 1)
+    magnitude = (power(features) + 1e-3).sqrt()
+    return torch.cat([magnitude, agreement / (magnitude + magnitude.roll(1, 1))], 1)
+
+
+def _crelu_block(inputs: int, outputs: int) -> nn.Module:
+    return nn.Sequential(ComplexConvolution(inputs, outputs), nn.BatchNorm2d(2 * outputs), nn.ReLU(inplace=True))
+
+
+def _modrelu_block(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(ComplexConvolution(inputs, outputs), ComplexNormalisation(outputs))
