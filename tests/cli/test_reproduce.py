@@ -28,6 +28,10 @@ def test_one_command_gives_every_table_and_figure(cli, tmp_path):
     trained = sorted((recipe["trainer"]["max_epochs"], recipe["dataset"].get("share", 1)) for recipe in recipes)
     assert trained == [(1, 1), (2, 0.6), (2, 0.6), (3, 1)]  # one pretraining serves all
 
+    (record,) = (path for path in tmp_path.glob("*/job.json") if '"vote"' in path.read_text())
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"error": "the disk was full"}))
+    assert cli("reproduce", *TINY, "--backbone", "complex_conv", "--run-dir", tmp_path).status == 0
+
     other = cli("reproduce", *TINY, "seed=1", "--run-dir", tmp_path)
     assert other.status == 1 and "holds a reproduction" in other.err
 

@@ -67,6 +67,15 @@ def test_fine_tuning_learns_the_users_own_meaning(train, folder):
     assert metrics["headline"]["label_accuracy"] == 1
 
 
+def test_results_of_older_annotations_are_not_served_again(cli, folder):
+    options = "checkpoint=field dataset=recordings dataset.test_share=1"
+    command = ["evaluate", *options.split(), f"dataset.path={folder}", f"run_dir={folder / 'run'}"]
+    assert cli(*command).status == cli(*command).status == 0
+    meta = folder / "0.sigmf-meta"
+    meta.write_text(meta.read_text().replace("LoRa", "OFDM"))
+    assert "differs in digests.data_files" in cli(*command).err
+
+
 def test_training_batches_mix_in_simulated_emissions(folder):
     batch = dataset(folder, labels={"lora": "tone"}).generate(40, Draws(0), "train")
     assert torch.equal(batch.labels[:20], torch.full([20], 9))

@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 import statistics
+import sys
 from pathlib import Path
 
 import pytest
@@ -140,3 +141,24 @@ def test_the_example_adds_a_backbone_a_waveform_and_a_dataset(start, quick, cli,
     process = start("-m", "uavlit", "evaluate", *own, "checkpoint=run/best.ckpt", *few, "run_dir=evaluation")
     assert process.wait() == 0, process.stdout.read()
     assert "SWEEP" in (tmp_path / "evaluation/tables/by_class.csv").read_text()
+
+
+def test_an_edit_to_a_module_that_an_own_part_imports_is_never_passed_over(cli, bare, trainings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    Path("own").mkdir()
+    Path("own/sizes.py").write_text("UNUSED = 1\n")
+    Path("own/data.py").write_text(
+        "from uavlit.data.scenes import MultiSignalData\nfrom . import sizes\nclass Data(MultiSignalData): ...\n"
+    )
+    command = ["train", "-m", "dataset._target_=own.data.Data", *bare, "run_dir=sweep"]
+    assert cli(*command).status == 0
+    Path("unrelated.py").touch()
+    assert cli(*command, "thorough=true").status == 0
+    assert len(trainings) == 1
+    Path("own/sizes.py").write_text("UNUSED = 2\n")
+    assert cli(*command).status == 0  # this process still runs the old code
+    del sys.modules["own.sizes"], sys.modules["own.data"], sys.modules["own"]
+    assert "differs in digests.own_code" in cli(*command).err
+    cli(*command, "thorough=false")
+    assert len(set(trainings)) == 2

@@ -17,6 +17,7 @@ import uavlit
 from uavlit.experiments.mistakes import build
 from uavlit.experiments.overrides import CONF
 from uavlit.signals.draws import Draws
+from uavlit.signals.scenes import SceneGenerator
 
 TRAIN = Path(__file__).parents[2] / "train.py"
 
@@ -139,3 +140,17 @@ def test_two_processes_train_the_same_model_as_one(train, start, bare, tmp_path)
         torch.testing.assert_close(weights(run / "last.ckpt"), weights(alone / "last.ckpt"), atol=1e-4, rtol=1e-3)
         scores = [json.loads((folder / "metrics.json").read_text())["validation_score"] for folder in (run, alone)]
         assert scores[0] == pytest.approx(scores[1], abs=1e-6)
+
+
+@pytest.mark.parametrize(("key", "value"), [("val_check_interval", 500), ("limit_train_batches", 0)])
+def test_a_trainer_setting_that_does_not_fit_the_data_is_named(cli, bare, tmp_path, key, value):
+    result = cli("train", *bare, f"+trainer.{key}={value}", f"run_dir={tmp_path}")
+    assert result.status == 1 and key in result.err.splitlines()[-1]
+
+
+def test_a_complex_network_with_the_papers_head_exports(train, bare, cli, tmp_path):
+    checkpoint = train(*bare, "backbone=complex_conv", "head=paper", "head.hidden=8") / "best.ckpt"
+    assert cli("export", checkpoint, tmp_path / "out.onnx").status == 0
+    spectra = SceneGenerator()(2, Draws("export"), 10.0).spectra
+    by_torch, by_onnx = (uavlit.load(path).detect(spectra, 0)[0][0] for path in (checkpoint, tmp_path / "out.onnx"))
+    assert (by_onnx.low, by_onnx.confidence) == pytest.approx((by_torch.low, by_torch.confidence), rel=1e-3)

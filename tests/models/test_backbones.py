@@ -43,7 +43,7 @@ def test_complex_normalisation_removes_scale_and_keeps_phase(values):
     assert (small * values.conj()).angle()[small != 0].abs().max() < 1e-5
 
 
-@pytest.mark.parametrize("make", [SubbandFeatures, lambda: ComplexConv([[4], [4]])])
+@pytest.mark.parametrize("make", [SubbandFeatures, lambda: ComplexConv([[4], [4]], "modrelu")])
 def test_features_ignore_carrier_phase(make):
     backbone, spectra = make(), SceneGenerator()(4, Draws("phase"), 0.0).spectra
     turned = spectra * torch.polar(torch.tensor(1.0), torch.tensor(1.1))

@@ -15,6 +15,7 @@ from uavlit.data.generated import GeneratedData, Split
 from uavlit.errors import UserError
 from uavlit.models.excerpts import LONGEST_EXCERPT, records
 from uavlit.recordings.annotations import read_annotations
+from uavlit.recordings.captures import samples_path
 from uavlit.recordings.opening import open_recording
 from uavlit.results import FIELD_LABELS, Excerpt
 from uavlit.signals.draws import Draws
@@ -65,6 +66,12 @@ class RecordingsData(GeneratedData):
         self.simulated_share = simulated_share
         self.paths = _split(_find(path.expanduser()), test_share, val_share)
         self._examples: dict[Split, Examples] = {}
+
+    @property
+    def files_read(self) -> list[Path]:
+        """So that a run is not resumed or reused after one of them has changed."""
+        found = list(itertools.chain(*self.paths.values()))
+        return found + [samples_path(path) for path in found if path.suffix == ".sigmf-meta"]
 
     def setup(self, stage: str | None = None) -> None:
         if stage == "fit":

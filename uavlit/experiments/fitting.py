@@ -11,6 +11,7 @@ import torch
 from lightning.pytorch.callbacks import Callback, ModelCheckpoint, RichProgressBar
 from lightning.pytorch.loggers import Logger
 from lightning.pytorch.plugins.io import TorchCheckpointIO
+from lightning.pytorch.utilities.exceptions import MisconfigurationException
 from omegaconf import DictConfig, OmegaConf
 
 from uavlit.errors import UserError, one_line
@@ -53,7 +54,9 @@ class Fit:
         try:
             self.task.model.load_state_dict(taken, strict=not prefix)
         except RuntimeError as error:
-            raise UserError(f"the weights in {checkpoint} do not fit this model: choose the same sizes") from error
+            raise UserError(
+                f"the weights in {checkpoint} do not fit: match their backbone and head settings"
+            ) from error
 
     def run(self) -> float:
         """Train to the end, and return the best validation score."""
@@ -64,6 +67,10 @@ class Fit:
             self.trainer.fit(self.task, self.data, ckpt_path=last if last.exists() else None, weights_only=True)
         except SystemExit as error:  # how Lightning ends on Ctrl-C and SIGTERM
             raise KeyboardInterrupt from error
+        except (MisconfigurationException, ValueError) as error:
+            if isinstance(error, ValueError) and "val_check_interval" not in str(error):
+                raise
+            raise UserError(f"trainer: {one_line(error)}") from error
         if not (self.folder / "best.ckpt").exists():
             raise UserError("training ended before its first validation, so there is no model to keep")
         best = read_checkpoint(self.folder / "best.ckpt")

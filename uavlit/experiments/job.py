@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,9 @@ from uavlit.experiments.evaluation import adopt_checkpoint
 from uavlit.experiments.fitting import Fit, quieten
 from uavlit.experiments.mistakes import build
 from uavlit.experiments.pairing import check_pairing, task_of
+from uavlit.experiments.provenance import code_digests, input_digests
 from uavlit.experiments.tracking import log_report, tracked
-from uavlit.experiments.training import ModelStore, file_digest, is_first_process, recipes_of, validation_score
+from uavlit.experiments.training import ModelStore, is_first_process, recipes_of, validation_score
 from uavlit.loading import locate
 from uavlit.models.checkpoints import load_model
 from uavlit.reports.report import Report
@@ -36,6 +37,8 @@ def run_job(config: DictConfig) -> float | None:
     if not is_first_process():
         job.checkpoints([])
         return None
+    with open_dict(config):
+        config.digests = job.inputs | code_digests(config, job.model_classes)
     results = job.folder / "metrics.json"
     with _claim(job.folder, config):
         if not results.exists():
@@ -52,6 +55,8 @@ def run_job(config: DictConfig) -> float | None:
 class _Job:
     """Making a job checks its whole config, and writes nothing."""
 
+    model_classes: Iterable[type] = ()  # those that the config does not name
+
     def __init__(self, config: DictConfig) -> None:
         self.folder = Path(HydraConfig.get().runtime.output_dir)
         self.report = Report(self.folder)
@@ -60,19 +65,21 @@ class _Job:
         self.rule = build(config, "fusion") if config.get("fusion") else None
         self.fusion_studies = build(config, "fusion_studies") if self.rule and self.studies else None
         self.device = _device(config.device)
+        self.inputs = input_digests(config, self.data)
 
     def checkpoints(self, loggers: list[Logger]) -> list[Path]:
         """One for each node, or one for all. The single-node studies use the first."""
         raise NotImplementedError
 
     def finish(self, loggers: list[Logger]) -> None:
-        models = [load_model(path).to(self.device) for path in self.checkpoints(loggers)]
-        with torch.no_grad():
-            if self.studies:
-                print("Running the studies on test data", file=sys.stderr)
+        checkpoints = self.checkpoints(loggers)
+        if self.studies:
+            print("Running the studies on test data", file=sys.stderr)
+            models = [load_model(path).to(self.device) for path in checkpoints]
+            with torch.no_grad():
                 self.studies(models[0], self.data, self.report)
-            if self.fusion_studies:
-                self.fusion_studies(self.rule, models, self.data, self.report)
+                if self.fusion_studies:
+                    self.fusion_studies(self.rule, models, self.data, self.report)
         log_report(self.report, loggers)
         self.report.finish()
 
@@ -81,7 +88,7 @@ class _Training(_Job):
     def __init__(self, config: DictConfig) -> None:
         check_pairing(config)
         super().__init__(config)
-        self.store = ModelStore(Path(config.run_dir, "models").resolve())
+        self.store = ModelStore(Path(config.run_dir, "models").resolve(), self.inputs)
         self.recipes = recipes_of(config, self.rule)
         self.alone = self.folder.resolve() == Path(config.run_dir).resolve()
         fit = Fit(self.recipes[0], self.folder, [])
@@ -112,11 +119,11 @@ class _Evaluation(_Job):
         adopt_checkpoint(config, task_of(config.task))
         super().__init__(config)
         self.path = locate(config.checkpoint)
-        labels = getattr(load_model(self.path), "labels", None)
+        model = load_model(self.path)
+        self.model_classes = {type(part) for part in model.modules()}
+        labels = getattr(model, "labels", None)
         if hasattr(self.data, "scenes") and getattr(self.data.scenes, "labels", labels) != labels:
             raise UserError(f"the model knows the labels {labels}, but the dataset has {self.data.scenes.labels}")
-        with open_dict(config):
-            config.checkpoint_sha256 = file_digest(self.path)
 
     def checkpoints(self, loggers: list[Logger]) -> list[Path]:
         return [self.path]

@@ -1,7 +1,5 @@
 """The models that one run needs, each trained once: pretraining, the detector, and each node's own."""
 
-import hashlib
-import inspect
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -10,13 +8,13 @@ from typing import Any
 
 from filelock import FileLock
 from hydra.core.hydra_config import HydraConfig
-from hydra.utils import get_object
 from lightning.pytorch.loggers import CSVLogger, Logger
 from lightning.pytorch.utilities import rank_zero_only
 from omegaconf import DictConfig, OmegaConf
 
 from uavlit.experiments.fitting import Fit
 from uavlit.experiments.launch import digest
+from uavlit.experiments.provenance import code_digests
 from uavlit.loading import locate
 from uavlit.storage import write_text
 
@@ -37,14 +35,14 @@ def recipes_of(config: DictConfig, rule: Any) -> list[DictConfig]:
 
 
 class ModelStore:
-    """Folders of trained models, named by a hash of the recipe and of the files that it depends on."""
+    """Folders of trained models, named by a hash of the recipe, the user's code in it, and the `inputs`' digests."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, inputs: dict[str, str]) -> None:
+        self.root, self.inputs = root, inputs
 
     def folder_of(self, recipe: DictConfig) -> Path:
-        plain = OmegaConf.to_container(recipe)
-        return self.root / digest(json.dumps(plain, sort_keys=True) + "".join(_stamps(plain)))
+        identity = [OmegaConf.to_container(recipe), code_digests(recipe), self.inputs]
+        return self.root / digest(json.dumps(identity, sort_keys=True))
 
     def trained(self, recipe: DictConfig, folder: Path | None = None, loggers: list[Logger] | None = None) -> Path:
         """The folder of a finished model, after training whatever is still missing of it."""
@@ -70,27 +68,9 @@ def validation_score(folder: Path) -> float:
     return json.loads((folder / "trained.json").read_text(encoding="utf-8"))["validation_score"]
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 @contextmanager
 def _turn(folder: Path) -> Iterator[None]:
     """Parallel jobs that need the same model wait for the one that trains it."""
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".training.lock") if is_first_process() else nullcontext():
         yield
-
-
-def _stamps(node: Any) -> Iterator[str]:
-    """What changes with the source of a recipe's classes, its first weights, or the files that it reads."""
-    for key, value in node.items() if isinstance(node, dict) else ():
-        if key == "_target_":
-            yield file_digest(Path(inspect.getfile(get_object(value))))
-        elif key == "start_from" and value:
-            yield file_digest(locate(value))
-        elif key == "path" and value:
-            files = sorted([Path(value), *Path(value).rglob("*")])
-            yield from (f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}" for file in files if file.is_file())
-        yield from _stamps(value)

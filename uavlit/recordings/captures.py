@@ -35,6 +35,15 @@ def open_pair(meta_path: Path, datatype: Datatype | None) -> Contents:
     return Contents(source, metadata.header.sample_rate, segments, document, (meta_path, data_path))
 
 
+def samples_path(meta_path: Path) -> Path:
+    """Where the metadata says that its samples are."""
+    name = str(meta_path)
+    with meta_path.open("rb") as file:
+        document = load_document(name, file)
+    metadata = parse_document(name, document | {"annotations": []})
+    return meta_path.with_name(_dataset_name(name, meta_path.name, metadata))
+
+
 def open_archive(path: Path, datatype: Datatype | None) -> Contents:
     name, members = str(path), list_members(path)
     meta_member = metadata_member(path, members)

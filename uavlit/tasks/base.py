@@ -9,6 +9,7 @@ from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from pydantic import ConfigDict, NonNegativeFloat, PositiveFloat, validate_call
 from torch import nn
 
+from uavlit.errors import UserError
 from uavlit.signals.draws import Draws
 from uavlit.tasks.muon import Muon
 
@@ -56,6 +57,8 @@ class Task(LightningModule):
         ]
         optimizer = self.make_optimizer(groups)
         steps = self.trainer.estimated_stepping_batches
+        if steps < 1:
+            raise UserError("training would take no step: raise trainer.limit_train_batches or trainer.max_steps")
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _warm_up_then_decay(step, steps))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 

@@ -61,27 +61,29 @@ class ComplexMaxPool(nn.Module):
 class ComplexConv(Backbone):
     """The complex twin of `Cnn`.
 
-    With `activation="crelu"`, as in Trabelsi's networks, real and imaginary parts are normalised, cut off and pooled
-    each on their own. Like `Cnn`, it is also given each bin's magnitude.
+    With `activation="crelu"` (Trabelsi's), real and imaginary parts are cut off each on their own; here they are also
+    normalised and pooled that way. Like `Cnn`, it is given each bin's magnitude.
 
     With `"modrelu"` every layer commutes with a rotation of phase, and the features ignore the carrier's phase: they
     are each channel's magnitude, and how its phase agrees with the next one's. Such layers cannot average the power of
     bins whose phases are random, so a deep stack of them learns poorly.
+
+    A checkpoint that names no activation has this one.
     """
 
     @validate_call
     def __init__(self, stages: Stages, activation: Literal["crelu", "modrelu"] = "modrelu") -> None:
         super().__init__()
         self.channels, self.cells = 2 * stages[-1][-1], BINS >> len(stages)
-        self.keeps_phase = activation == "modrelu"
-        if self.keeps_phase:
+        self.ignores_phase = activation == "modrelu"
+        if self.ignores_phase:
             self.layers = stack_stages(stages, 1, _modrelu_block, ComplexMaxPool)
         else:
             self.layers = stack_stages(stages, 2, _crelu_block, lambda: nn.MaxPool2d((1, 2)))
 
     def forward(self, spectra: Tensor) -> Tensor:
         compressed, level = compress(spectra)
-        if self.keeps_phase:
+        if self.ignores_phase:
             return _without_phase(self.layers(as_row(compressed))[:, :, 0])
         real, imaginary = compressed.chunk(2, -1)
         return self.layers(as_row(torch.cat([real, level, imaginary, torch.zeros_like(level)], -1)))[:, :, 0]
