@@ -159,6 +159,9 @@ def test_an_edit_to_a_module_that_an_own_part_imports_is_never_passed_over(cli, 
     Path("own/sizes.py").write_text("UNUSED = 2\n")
     assert cli(*command).status == 0  # this process still runs the old code
     del sys.modules["own.sizes"], sys.modules["own.data"], sys.modules["own"]
-    assert "differs in digests.own_code" in cli(*command).err
+    finished = {path: path.read_bytes() for path in (Path("sweep/summary.csv"), *Path("sweep").glob("*/job.json"))}
+    refused = cli(*command)
+    assert refused.status == 1 and "differs in digests.own_code" in refused.err.splitlines()[-1]
+    assert finished == {path: path.read_bytes() for path in finished}
     cli(*command, "thorough=false")
     assert len(set(trainings)) == 2

@@ -23,6 +23,8 @@ def run_in_sweep(job: Callable[[], float | None]) -> float | None:
     try:
         score = job()  # type: ignore[assignment]
     except Exception as error:
+        if Path(hydra.runtime.output_dir, "metrics.json").exists():
+            raise  # a finished job was refused: its record and the summary stay as they are
         failure = str(error) or repr(error)
         if not isinstance(error, UserError | OSError):
             traceback.print_exc()
