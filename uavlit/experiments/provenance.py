@@ -28,7 +28,7 @@ def input_digests(config: DictConfig, data: Any) -> dict[str, str]:
     """Of the files that the run reads. Recordings can be too large to hash, so their size and time stand for them."""
     digests = {}
     if files := _data_files(config, data):
-        digests["data_files"] = digest(repr([(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]))
+        digests["data_files"] = digest(repr(list(map(_stamp, files))))
     for key in ("start_from", "checkpoint"):
         if config.get(key):
             digests[key] = _content_digest(locate(config[key]))
@@ -50,9 +50,9 @@ def code_digests(config: DictConfig, classes: Iterable[type] = ()) -> dict[str, 
 def _data_files(config: DictConfig, data: Any) -> list[Path]:
     """All that lies at any `path` in the config, unless the dataset knows better which `files_read` are its own."""
     paths, files = set(_values("path", config)), set[Path]()
-    if hasattr(data, "files_read"):
+    if (listed := getattr(data, "files_read", None)) is not None:
         paths.discard(config.dataset.get("path"))
-        files.update(map(Path, data.files_read))
+        files.update(map(Path, listed))
     outputs = [Path(folder).resolve() for folder in (config.run_dir, "logs")]
     for root in (Path(path).expanduser().resolve() for path in paths):
         within = [folder for folder in outputs if folder.is_relative_to(root) and folder != root]
@@ -61,6 +61,11 @@ def _data_files(config: DictConfig, data: Any) -> list[Path]:
             if not hidden and not any(map(file.is_relative_to, within)):
                 files.add(file)
     return sorted(filter(Path.is_file, files))
+
+
+def _stamp(file: Path) -> tuple[str, int, int]:
+    status = file.stat()
+    return file.name, status.st_size, status.st_mtime_ns
 
 
 def _values(key: str, config: DictConfig) -> Iterator[str]:

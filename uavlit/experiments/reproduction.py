@@ -15,6 +15,7 @@ from uavlit.experiments.launch import digest, launch
 from uavlit.experiments.mistakes import build, explained
 from uavlit.experiments.overrides import CONF
 from uavlit.experiments.studies import quoted
+from uavlit.experiments.sweeps import read_jobs
 from uavlit.reports import detection as figures
 from uavlit.reports.report import Report
 from uavlit.storage import write_text
@@ -31,9 +32,9 @@ def reproduce(overrides: Sequence[str], backbones: Sequence[str], folder: Path |
     recipe = " ".join(text for key, text in sorted(settings.items()) if not key.startswith("hydra"))
     folder = folder or Path("logs", "reproduce", digest(recipe))
     _refuse_another(folder, recipe)
-    for path, job in _records(folder).items():
-        if job["error"]:
-            path.unlink()  # or the first sweep would end on a failure that only the second can make good
+    for job in read_jobs(folder):
+        if job["error"]:  # the first sweep would end on a failure that only the second can make good
+            (folder / job["folder"] / "job.json").unlink()
 
     def sweep(fusion: str, given: dict[str, str], *own: str) -> None:
         chosen = given | {text.partition("=")[0]: text for text in own}
@@ -140,12 +141,8 @@ def _refuse_another(folder: Path, recipe: str) -> None:
 
 def _jobs(folder: Path, fusion: str) -> dict[str, Path]:
     """The folder of each backbone's finished job with this fusion."""
-    done = {path.parent: job["settings"] for path, job in _records(folder).items() if job["error"] is None}
+    done = {folder / job["folder"]: job["settings"] for job in read_jobs(folder) if job["error"] is None}
     return {settings["backbone"]: path for path, settings in done.items() if settings["fusion"] == fusion}
-
-
-def _records(folder: Path) -> dict[Path, Any]:
-    return {path: json.loads(path.read_text(encoding="utf-8")) for path in folder.glob("*/job.json")}
 
 
 def _metrics(job: Path) -> dict[str, Any]:

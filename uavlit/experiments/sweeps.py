@@ -37,7 +37,7 @@ def run_in_sweep(job: Callable[[], float | None]) -> float | None:
 
 def summarise(folder: Path) -> None:
     """Write and print the summary of the jobs in `folder`, with those that differ only in `seed` as one row."""
-    jobs = sorted((_read_job(path) for path in folder.glob("*/job.json")), key=lambda job: job["number"])
+    jobs = read_jobs(folder)
     if not jobs:
         return
     keys = dict.fromkeys(key for job in jobs for key in job["settings"] if key not in ("seed", "run_dir"))
@@ -50,6 +50,11 @@ def summarise(folder: Path) -> None:
     print(f"The summary is in {folder}")
     if failed := sum(job["error"] is not None for job in jobs):
         raise UserError(f"{failed} of {len(jobs)} jobs failed; the summary says why")
+
+
+def read_jobs(folder: Path) -> list[dict[str, Any]]:
+    """The record of each job that has ended in a sweep's `folder`, with the name of its own `"folder"`."""
+    return sorted(map(_read_job, folder.glob("*/job.json")), key=lambda job: job["number"])
 
 
 def _read_job(path: Path) -> dict[str, Any]:
