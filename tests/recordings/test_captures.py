@@ -54,6 +54,24 @@ def test_headers_trailers_and_offsets_move_no_sample(tmp_path, offset, first):
     assert spans(open_recording(path, center_frequency=5e6)) == [(0, 700, 5e6), (700, 1000, 6e6)]
 
 
+@pytest.mark.parametrize("channel", range(3))
+def test_one_channel_of_several_is_read(tmp_path, channel):
+    data = np.stack([np.roll(LEVELS, shift, axis=0) for shift in range(3)], axis=1).tobytes()
+    captures = [core(sample_start=0, frequency=1e6), core(sample_start=300, frequency=2e6, header_bytes=3)]
+    path = pair(tmp_path, captures, data=data[:1800] + b"abc" + data[1800:], num_channels=3)
+    recording = open_recording(path, channel=channel)
+    assert spans(recording) == [(0, 300, 1e6), (300, 1000, 2e6)]
+    np.testing.assert_array_equal(recording.read(), np.roll(SAMPLES, channel))
+
+
+@pytest.mark.parametrize(("name", "channel"), [("a.sigmf-meta", 2), ("a.sigmf-meta", -1), ("1000k.cs8", 1)])
+def test_a_channel_that_is_not_there_is_refused(tmp_path, name, channel):
+    pair(tmp_path, num_channels=2)
+    (tmp_path / "1000k.cs8").write_bytes(DATA)
+    with pytest.raises(UserError, match=f"no channel {channel}"):
+        open_recording(tmp_path / name, channel=channel)
+
+
 def test_a_break_in_time_starts_a_segment(tmp_path):
     captures = [
         core(sample_start=0, datetime="2024-01-02T03:04:05.000000000Z", global_index=0),
@@ -92,7 +110,7 @@ def test_data_that_falls_short_of_its_metadata_is_reported(tmp_path, fields):
         ({"sample_rate": -1}, "positive"),
         ({"sample_rate": "fast"}, "global/core:sample_rate"),
         ({"datatype": "ci12"}, "--datatype"),
-        ({"num_channels": 2}, "2 channels"),
+        ({"num_channels": 2}, "2 channels; give --channel"),
         ({"num_channels": 2, "datatype": "ri8"}, "not I/Q"),
         ({"dataset": "gone.bin"}, "no 'gone.bin' beside it"),
         ({"dataset": "../a.sigmf-data"}, "beside it"),

@@ -28,8 +28,12 @@ def add_datatype(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--datatype", metavar="TYPE", help="cu8, ci8, ci16_le, cf32_le, ... (default: from the file)")
 
 
+def add_channel(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--channel", type=int, metavar="N", help="the one to read of multi-channel SigMF, from 0")
+
+
 def add_recording_flags(parser: argparse.ArgumentParser) -> None:
-    """`sample_rate`, `center_frequency` and `datatype`, as `open_recording` takes them."""
+    """`sample_rate`, `center_frequency`, `datatype` and `channel`, as `open_recording` takes them."""
     parser.add_argument("--sample-rate", type=rate, metavar="RATE", help="such as 2.4M (default: from the file)")
     parser.add_argument(
         "--center-frequency",
@@ -39,6 +43,7 @@ def add_recording_flags(parser: argparse.ArgumentParser) -> None:
         help="such as 433.92M (default: from the file; where it is unknown, frequencies are offsets)",
     )
     add_datatype(parser)
+    add_channel(parser)
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

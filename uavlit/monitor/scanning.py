@@ -37,13 +37,15 @@ def scan(
     center_frequency: float | str | None = None,
     datatype: str | None = None,
     model: Any = "field",
+    channel: int | None = None,
 ) -> Iterator[Emission]:
     """The emissions in a recording (`-` for stdin), each soon after it ends, in flat memory.
 
     The arguments override the file's metadata and name. `model` is a shipped name, a checkpoint's path or a loaded
-    model. A wrong argument or an unreadable file raises `UserError` at once; a damaged sample, when it is reached.
+    model. `channel` picks one of multi-channel SigMF, from 0. A wrong argument or an unreadable file raises `UserError`
+    at once; a damaged sample, when it is reached.
     """
-    records = watch(open_recording(path, sample_rate, center_frequency, datatype), model)
+    records = watch(open_recording(path, sample_rate, center_frequency, datatype, channel), model)
     return (record for record in records if isinstance(record, Emission))
 
 

@@ -23,7 +23,7 @@ MAX_HASHED_BYTES = 2**26  # hashing is slower than scanning
 _CLOCK_JITTER_S = 1e-3
 
 
-def open_pair(meta_path: Path, datatype: Datatype | None) -> Contents:
+def open_pair(meta_path: Path, datatype: Datatype | None, channel: int | None) -> Contents:
     name = str(meta_path)
     with meta_path.open("rb") as file:
         document = load_document(name, file)
@@ -31,7 +31,9 @@ def open_pair(meta_path: Path, datatype: Datatype | None) -> Contents:
     data_path = meta_path.with_name(_dataset_name(name, meta_path.name, metadata))
     if not data_path.is_file():
         raise UserError(f"{name}: its samples are missing: there is no {data_path.name!r} beside it")
-    source, segments = _lay_out(name, metadata, lambda: data_path.open("rb"), data_path.stat().st_size, datatype)
+    source, segments = _lay_out(
+        name, metadata, lambda: data_path.open("rb"), data_path.stat().st_size, datatype, channel
+    )
     return Contents(source, metadata.header.sample_rate, segments, document, (meta_path, data_path))
 
 
@@ -44,7 +46,7 @@ def samples_path(meta_path: Path) -> Path:
     return meta_path.with_name(_dataset_name(name, meta_path.name, metadata))
 
 
-def open_archive(path: Path, datatype: Datatype | None) -> Contents:
+def open_archive(path: Path, datatype: Datatype | None, channel: int | None) -> Contents:
     name, members = str(path), list_members(path)
     meta_member = metadata_member(path, members)
     with open_member(path, meta_member) as file:
@@ -54,7 +56,9 @@ def open_archive(path: Path, datatype: Datatype | None) -> Contents:
     data_member = folder + slash + _dataset_name(name, meta_name, metadata)
     if data_member not in members:
         raise UserError(f"{name}: its samples are missing: the archive holds no {data_member!r}")
-    source, segments = _lay_out(name, metadata, partial(open_member, path, data_member), members[data_member], datatype)
+    source, segments = _lay_out(
+        name, metadata, partial(open_member, path, data_member), members[data_member], datatype, channel
+    )
     return Contents(source, metadata.header.sample_rate, segments, document)
 
 
@@ -83,9 +87,9 @@ def _dataset_name(name: str, meta_name: str, metadata: Metadata) -> str:
 
 
 def _lay_out(
-    name: str, metadata: Metadata, opener: Opener, size: int, datatype: Datatype | None
+    name: str, metadata: Metadata, opener: Opener, size: int, datatype: Datatype | None, channel: int | None
 ) -> tuple[FileSource, tuple[Segment, ...]]:
-    datatype = _datatype(name, metadata, datatype)
+    datatype, channels = _sample_format(name, metadata, datatype, channel)
     captures = sorted(metadata.captures, key=lambda capture: capture.sample_start) or [Capture.model_validate({})]
     # Indices include core:offset, though some writers count their captures from the start of the file.
     offset = metadata.header.offset if captures[0].sample_start >= metadata.header.offset else 0
@@ -93,30 +97,35 @@ def _lay_out(
 
     extents, position, end = [], 0, size - metadata.header.trailing_bytes
     for capture, (previous, start) in zip(captures, pairwise([0, *starts]), strict=True):
-        extents.append(Extent(position, (start - previous) * datatype.sample_bytes))
+        extents.append(Extent(position, (start - previous) * channels * datatype.sample_bytes))
         position += extents[-1].size + capture.header_bytes
     extents.append(Extent(position, end - position))
     extents = [Extent(at, min(length, end - at)) for at, length in extents if length > 0 and at < end]
 
-    source = FileSource(name, opener, datatype, extents)
+    source = FileSource(name, opener, datatype, extents, channels, channel or 0)
     if count := source.sample_count:
         _check_whole(name, metadata, opener, size, missing=max(starts[-1], _last_annotated(metadata)) - count)
     return source, _segments(name, metadata, captures, starts, count or 0)
 
 
-def _datatype(name: str, metadata: Metadata, given: Datatype | None) -> Datatype:
+def _sample_format(name: str, metadata: Metadata, given: Datatype | None, channel: int | None) -> tuple[Datatype, int]:
+    """The datatype, and how many channels of it are interleaved."""
     header = metadata.header
     stated = find_datatype(header.datatype or "")
     if not (datatype := given or stated):
         raise UserError(f"{name}: core:datatype is {header.datatype!r:.40}, which is unknown; give --datatype")
     is_real_pair = header.num_channels == 2 and stated and not stated.is_complex
-    if is_real_pair and not datatype.is_complex:
+    channels = 1 if is_real_pair and datatype.is_complex else header.num_channels
+    if channels > 1 and channel is None:
         raise UserError(
-            f"{name}: it holds two real channels, not I/Q; if they are I and Q, give --datatype c{datatype.name[1:]}"
+            f"{name}: it holds two real channels, not I/Q; if they are I and Q, give --datatype c{datatype.name[1:]}, "
+            "or else --channel 0 or 1"
+            if is_real_pair
+            else f"{name}: it interleaves {channels} channels; give --channel, from 0 to {channels - 1}"
         )
-    if header.num_channels > 1 and not is_real_pair:
-        raise UserError(f"{name}: it interleaves {header.num_channels} channels; save each as its own recording")
-    return datatype
+    if not 0 <= (channel or 0) < channels:
+        raise UserError(f"{name}: there is no channel {channel}; it has {channels}, counted from 0")
+    return datatype, channels
 
 
 def _last_annotated(metadata: Metadata) -> int:

@@ -43,6 +43,8 @@ def document_in_place(recording: Recording) -> dict[str, Any]:
     """For the recording's own `.sigmf-meta`, in which nothing but findings may change."""
     document = deepcopy(recording.metadata)
     stated = parse_document(recording.name, document).header
+    if stated.num_channels > 1:
+        raise UserError(f"{recording.name}: an annotation cannot name one channel of several; give --sigmf a new path")
     is_same_rate = stated.sample_rate in (None, recording.sample_rate_hz)
     if not is_same_rate or retuning_hz(recording) or find_datatype(stated.datatype or "") != recording.source.datatype:
         raise UserError(

@@ -25,6 +25,7 @@ def open_recording(
     sample_rate: float | str | None = None,
     center_frequency: float | str | None = None,
     datatype: str | None = None,
+    channel: int | None = None,
 ) -> Recording:
     """Open a file, or stdin for `-`, without reading its samples.
 
@@ -33,7 +34,7 @@ def open_recording(
     rate_hz = None if sample_rate is None else checked_rate(sample_rate)
     center_hz = None if center_frequency is None else checked_frequency(center_frequency)
     try:
-        name, contents = _open(path, datatype, accept_audio=False)
+        name, contents = _open(path, datatype, channel, accept_audio=False)
     except NoDatatypeError as error:
         is_rate_known = rate_hz or parse_name(Path(path).name).sample_rate_hz
         raise UserError(f"{error}{'' if is_rate_known else ' and --sample-rate (such as 2.4M)'}") from None
@@ -51,9 +52,11 @@ def open_recording(
     return Recording(name, contents.source, rate_hz, _tuned(contents, center_hz, hints), contents.metadata, files)
 
 
-def read_chunks(path: str | os.PathLike[str], datatype: str | None, size: int) -> Iterator[np.ndarray]:
+def read_chunks(
+    path: str | os.PathLike[str], datatype: str | None, size: int, channel: int | None = None
+) -> Iterator[np.ndarray]:
     """A file's samples, `size` at a time, as complex64 or float32. It is opened at once, and needs no sample rate."""
-    name, contents = _open(path, datatype, accept_audio=True)
+    name, contents = _open(path, datatype, channel, accept_audio=True)
     return checked_chunks(name, contents.source, 0, None, size)
 
 
@@ -68,28 +71,31 @@ def _tuned(contents: Contents, center_hz: float | None, hints: Hints) -> tuple[S
     return (replace(segments[0], start_utc=segments[0].start_utc or hints.start_utc), *segments[1:])
 
 
-def _open(path: str | os.PathLike[str], datatype_name: str | None, accept_audio: bool) -> tuple[str, Contents]:
+def _open(
+    path: str | os.PathLike[str], datatype_name: str | None, channel: int | None, accept_audio: bool
+) -> tuple[str, Contents]:
     is_left_to_header = datatype_name is None or datatype_name.lower().startswith("wav")
     datatype = None if is_left_to_header else parse_datatype(str(datatype_name))
-    if path == "-":
-        return "stdin", open_stdin(datatype)
+    name = "stdin" if path == "-" else str(path)
     try:
-        contents = _open_path(Path(path), datatype, accept_audio)
+        contents = open_stdin(datatype) if path == "-" else _open_path(Path(path), datatype, channel, accept_audio)
     except OSError as error:
         raise UserError(f"{error.filename or path}: {(error.strerror or str(error)).lower()}") from None
     if contents.source.sample_count == 0:
         raise UserError(f"{path}: the recording is empty: it holds no whole sample")
-    return str(path), contents
+    if channel and not contents.metadata:
+        raise UserError(f"{name}: there is no channel {channel}; --channel is for multi-channel SigMF")
+    return name, contents
 
 
-def _open_path(path: Path, datatype: Datatype | None, accept_audio: bool) -> Contents:
+def _open_path(path: Path, datatype: Datatype | None, channel: int | None, accept_audio: bool) -> Contents:
     # The readers of SigMF and of sound are imported here because their libraries are slow to load.
     if path.is_dir():
         raise UserError(f"{path}: this is a folder; give the recordings in it")
     if meta_path := _sigmf_metadata(path):
         from uavlit.recordings.captures import open_pair
 
-        return open_pair(meta_path, datatype)
+        return open_pair(meta_path, datatype, channel)
     size = path.stat().st_size
     if not path.is_file():
         return open_raw(path, datatype)
@@ -102,7 +108,7 @@ def _open_path(path: Path, datatype: Datatype | None, accept_audio: bool) -> Con
     if container == "tar" or path.name.lower().endswith(_ARCHIVE_ENDINGS):
         from uavlit.recordings.captures import open_archive
 
-        return open_archive(path, datatype)
+        return open_archive(path, datatype, channel)
     if container in ("WAV", "sound"):
         from uavlit.recordings.wav import open_sound, open_wav
 

@@ -24,23 +24,43 @@ class Extent(NamedTuple):
 
 
 class FileSource:
-    """The samples in some extents of a file. Plain reads keep memory flat, where a memory map would not."""
+    """The samples in some extents of a file. Plain reads keep memory flat, where a memory map would not.
 
-    def __init__(self, name: str, opener: Opener, datatype: Datatype, extents: Sequence[Extent]) -> None:
+    Where several `channels` are interleaved sample by sample, it gives those of `channel`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        opener: Opener,
+        datatype: Datatype,
+        extents: Sequence[Extent],
+        channels: int = 1,
+        channel: int = 0,
+    ) -> None:
         self.name, self.opener, self.datatype, self.extents = name, opener, datatype, extents
+        self.channels, self.channel, self._frame_bytes = channels, channel, channels * datatype.sample_bytes
         self._starts = [0, *accumulate(extent.size for extent in extents)]
-        self._count, spare_bytes = divmod(self._starts[-1], datatype.sample_bytes)
+        self._count, spare_bytes = divmod(self._starts[-1], self._frame_bytes)
         self.sample_count: int | None = self._count
         if spare_bytes and self._count:
-            _warn_of_part_sample(name, datatype, spare_bytes)
+            _warn_of_part_sample(name, datatype, spare_bytes, self._frame_bytes)
 
     def chunks(self, start: int, stop: int | None, size: int) -> Iterator[np.ndarray]:
         stop = self._count if stop is None else stop
         with self.opener() as file:
             for first in range(start, stop, size):
-                stored = np.empty(min(size, stop - first) * self.datatype.sample_bytes, np.uint8)
-                self._fill(file, stored.data, first * self.datatype.sample_bytes)
-                yield self.datatype.decode(stored)
+                yield self.datatype.decode(self._stored(file, first, min(size, stop - first)))
+
+    def _stored(self, file: Any, first: int, count: int) -> np.ndarray:
+        """The bytes of `count` samples. Other channels pass through memory a part at a time."""
+        parts, step = [], -(-count // self.channels)
+        for at in range(first, first + count, step):
+            frames = np.empty(min(step, first + count - at) * self._frame_bytes, np.uint8)
+            self._fill(file, frames.data, at * self._frame_bytes)
+            samples = frames.view(f"V{self.datatype.sample_bytes}")[self.channel :: self.channels]
+            parts.append(np.ascontiguousarray(samples).view(np.uint8))
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _fill(self, file: Any, buffer: memoryview, position: int) -> None:
         while buffer:
@@ -69,7 +89,7 @@ class StreamSource:
                 if not received:
                     self._check_start(stored[:SNIFF_BYTES].tobytes(), count)
                 if spare_bytes:
-                    _warn_of_part_sample(self.name, self.datatype, spare_bytes)
+                    _warn_of_part_sample(self.name, self.datatype, spare_bytes, self.datatype.sample_bytes)
                 if count:
                     yield self.datatype.decode(stored[: len(stored) - spare_bytes])
                 if count < size:
@@ -84,9 +104,9 @@ class StreamSource:
         refuse_foreign(self.name, head)
 
 
-def _warn_of_part_sample(name: str, datatype: Datatype, spare_bytes: int) -> None:
+def _warn_of_part_sample(name: str, datatype: Datatype, spare_bytes: int, whole_bytes: int) -> None:
     warn(
         name,
-        f"truncated, or not {datatype.name}: the last sample has only {spare_bytes} of its {datatype.sample_bytes} "
+        f"truncated, or not {datatype.name}: the last sample has only {spare_bytes} of its {whole_bytes} "
         "bytes, and is left out",
     )

@@ -70,7 +70,9 @@ def _warn_of_missing_prefixes(arguments: argparse.Namespace) -> None:
 
 def _opened(path: str, arguments: argparse.Namespace) -> Recording | None:
     try:
-        recording = open_recording(path, arguments.sample_rate, arguments.center_frequency, arguments.datatype)
+        recording = open_recording(
+            path, arguments.sample_rate, arguments.center_frequency, arguments.datatype, arguments.channel
+        )
     except UserError as error:
         say(error)
         return None
