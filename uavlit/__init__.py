@@ -1,5 +1,6 @@
 """Detect, name and measure the radio signals around UAVs."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
     from uavlit.monitor.links.grouping import find_links
     from uavlit.monitor.scanning import scan
     from uavlit.results import Detection, Emission, Link
+
+# Both libraries report to their makers unless these are set before they start, and torch or Lightning may start them.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
 
 __all__ = [
     "Detection",

@@ -85,7 +85,6 @@ def test_the_summary_has_the_mean_and_spread_over_seeds(cli, quick, tmp_path):
 def test_wandb_gets_one_run_a_job_with_config_metrics_and_figures(start, quick, tmp_path, monkeypatch):
     for name in ("WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
-    monkeypatch.setenv("WANDB_ERROR_REPORTING", "false")
     sweep = ["seed=3,4", "fusion=null", "logger=wandb", "logger.wandb.offline=true", "run_dir=the-sweep"]
     process = start(ROOT / "train.py", "-m", *sweep, *quick)
     output = process.communicate()[0]
