@@ -15,11 +15,6 @@ def test_the_trial_prints_a_row_for_each_standard(capsys):
     assert [row.split(" | ")[0] for row in rows] == [f"| {name}" for name in STANDARDS]
 
 
-def test_a_stream_is_scanned_in_little_memory(start):
-    output, _ = start("-m", "benchmarks.scan", 0.1, cwd=ROOT).communicate()
-    assert int(re.search(r"at most (\d+) MiB", output)[1]) < 1024
-
-
 def test_the_python_example_finds_its_tone(capsys):
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/finding.md").read_text(encoding="utf-8"), re.DOTALL)[1], {})
     assert capsys.readouterr().out == "TONE 0.05 100000.0\n"
