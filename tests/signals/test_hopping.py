@@ -72,9 +72,10 @@ def test_a_seed_gives_the_same_records():
     assert not np.array_equal(clean_records(seed=3), clean_records(seed=4))
 
 
-def test_carriers_past_the_band_are_refused():
+@pytest.mark.parametrize("settings", [{"channels": 60}, {"symbol_samples": 8}, {"lowest_carrier": 0.001}])
+def test_signals_past_the_band_are_refused(settings):
     with pytest.raises(UserError, match="highest carrier"):
-        HoppingGenerator(channels=60)
+        HoppingGenerator(**settings)
 
 
 @pytest.mark.parametrize("real", [True, False])

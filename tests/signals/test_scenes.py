@@ -7,7 +7,7 @@ from scipy import stats
 
 from uavlit.errors import UserError
 from uavlit.signals.draws import Draws
-from uavlit.signals.modulations import Fsk
+from uavlit.signals.modulations import Ask, Dsb, Fsk, Ssb
 from uavlit.signals.scenes import SceneGenerator, observe
 
 ASK, FSK, QAM, DSB, SSB = range(5)
@@ -110,3 +110,22 @@ def test_a_key_names_its_scenes():
 def test_signals_that_cannot_fit_are_refused():
     with pytest.raises(UserError, match="do not fit"):
         SceneGenerator({"FSK": Fsk()}, max_signals=12)(1, Draws(0), 0.0, signals=12)
+
+
+@pytest.mark.parametrize(
+    ("modulation", "carrier"),
+    [
+        (Ask(symbol_samples=(8, 100)), (0.07, 0.43)),
+        (Fsk(spacing=(0.04, 0.49)), (0.07, 0.43)),
+        (Dsb(), (0.1, 0.499)),
+        (Ssb(), (0.001, 0.4)),
+    ],
+)
+def test_signals_that_could_alias_are_refused(modulation, carrier):
+    with pytest.raises(UserError, match=r"MINE .* alias"):
+        SceneGenerator({"MINE": modulation}, carrier=carrier)
+
+
+def test_wide_signals_may_fill_the_band():
+    boxes = SceneGenerator({"ASK": Ask((8, 8))}, 1, (0.125, 0.375)).clean(200, Draws(0)).boxes
+    assert 0 <= boxes.min() < 10 and 1014 < boxes.max() <= 1024

@@ -15,6 +15,7 @@ from uavlit.signals.waveforms import frequency_modulate, phasor, qam_symbols
 
 _FSK_INDEX = {"msk": 0.5, "fsk": 1.0}
 _QAM_SIDE = {"qpsk": 2, "qam16": 4}
+_MAIN_LOBE = {"msk": 0.75, "fsk": 1.5, "qpsk": 1.0, "qam16": 1.0}  # from the carrier to the first null, in symbol rates
 
 
 class HoppingGenerator:
@@ -39,8 +40,12 @@ class HoppingGenerator:
         gain_db: Annotated[float, Field(ge=0, le=120)] = 0.0,
     ) -> None:
         carriers = lowest_carrier + channel_spacing * torch.arange(channels, dtype=torch.float64)
-        if carriers[-1] >= 0.5:
-            raise UserError(f"the highest carrier, {carriers[-1]:.3f} cycles a sample, must lie below 0.5")
+        reach = _MAIN_LOBE[modulation] / symbol_samples
+        if not reach <= carriers[0] <= carriers[-1] <= 0.5 - reach:
+            raise UserError(
+                f"the lowest and highest carrier are {carriers[0]:.3f} and {carriers[-1]:.3f} cycles a sample, and "
+                f"symbol_samples={symbol_samples} spreads them by ±{reach:.3f}, so they would alias outside 0 to 0.5"
+            )
         self.hops, self.dwell, self.channels, self.samples = hops, dwell, channels, hops * dwell
         self.modulation, self.symbol_samples = modulation, symbol_samples
         self.fading, self.gain_db = fading, gain_db

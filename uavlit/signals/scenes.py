@@ -70,6 +70,7 @@ class SceneGenerator:
         self.max_signals = max_signals
         self.carrier = carrier
         self.power_spread_db = power_spread_db
+        self._refuse_aliasing()
 
     def __call__(
         self,
@@ -99,6 +100,17 @@ class SceneGenerator:
                 baseband = modulation.baseband(settings[slots], SAMPLES, draws)
                 waves[slots] = self._transmit(baseband, carriers[slots], draws)
         return CleanScenes(waves, boxes * SAMPLES, labels)
+
+    def _refuse_aliasing(self) -> None:
+        """A real signal that passes 0 or the Nyquist frequency folds back, out of its box."""
+        settings = torch.cartesian_prod(*[torch.linspace(0, 1 - 1e-6, 9)] * SETTINGS)
+        for index, label in enumerate(self.labels):
+            low, high = self._place(torch.full([len(settings)], index), settings)[1].aminmax()
+            if low < -1e-6 or high > 0.5 + 1e-6:
+                raise UserError(
+                    f"{label} reaches from {low:.3f} to {high:.3f} cycles a sample, and would alias outside 0 to 0.5: "
+                    f"make it narrower, or narrow carrier={list(self.carrier)}"
+                )
 
     def _place(self, labels: Tensor, settings: Tensor) -> tuple[Tensor, Tensor]:
         """Carriers `[..., slots]` and boxes `[..., slots, 2]`, in cycles a sample."""
