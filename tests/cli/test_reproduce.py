@@ -36,6 +36,13 @@ def test_one_command_gives_every_table_and_figure(cli, tmp_path):
     assert other.status == 1 and "holds a reproduction" in other.err
 
 
+def test_other_scenes_are_not_set_beside_the_papers_scores(cli, tmp_path):
+    result = cli("reproduce", *TINY, "dataset.scenes.max_signals=2", "--backbone", "cnn", "--run-dir", tmp_path)
+    assert result.status == 0, result.err
+    tables = json.loads((tmp_path / "metrics.json").read_text())
+    assert {row["paper_f1"] for number in (4, 5, 6) for row in tables[f"table_{number}"]} == {None}
+
+
 @pytest.mark.parametrize(
     "override", ["seed=0,1", "backbone=cnn", "fusion=vote", "no such thing", "trainer.max_epoch=3", "fusion.nodes=2"]
 )

@@ -22,6 +22,7 @@ from uavlit.storage import write_text
 
 BAGGED_EPOCHS = 20 / 30  # of the epochs that a model of the whole training set gets
 _SET_HERE = ("backbone", "fusion", "run_dir", "thorough")
+_PAPER_SCORES = [f"paper_{name}" for name in quoted.SCORES]
 _VOTE_ONLY = ("fusion.threshold", "fusion.bagging")
 
 
@@ -53,14 +54,17 @@ def write_report(folder: Path) -> None:
     whole = {name: whole[name] for name in quoted.BACKBONES if name in whole and name in bagged}
     report = Report(folder)
     tables = _tables({name: _metrics(job) for name, job in whole.items()}, {n: _metrics(bagged[n]) for n in whole})
+    follows_paper = all(_metrics(job)["mixed"]["paper_f1"] for job in whole.values())
     for name, rows in tables.items():
+        if not follows_paper:
+            rows = [{key: None if key in _PAPER_SCORES else value for key, value in row.items()} for row in rows]
         report.metrics[name] = rows
         report.table(name, rows)
 
     def study(name: str) -> dict[str, list[dict[str, Any]]]:
         return {backbone: _read_table(job / "tables" / f"{name}.csv") for backbone, job in whole.items()}
 
-    papers = {f"{name}, paper": quoted.rows_by_snr((name,)) for name in whole}
+    papers = {f"{name}, paper": quoted.rows_by_snr((name,)) for name in whole if follows_paper}
     report.figure("figure_7", figures.by_snr(study("by_snr"), papers))
     report.figure("figure_8", figures.by_count(study("by_count")))
     report.figure("figure_9", figures.by_modulation(study("by_modulation")))
@@ -104,7 +108,7 @@ def _tables(whole: dict[str, Any], bagged: dict[str, Any]) -> dict[str, list[dic
 
 def _beside(scores: dict[str, float], papers: Sequence[float]) -> dict[str, float | None]:
     own = {name: scores.get(name) for name in quoted.SCORES}
-    return own | {f"paper_{name}": value for name, value in zip(quoted.SCORES, papers, strict=True)}
+    return own | dict(zip(_PAPER_SCORES, papers, strict=True))
 
 
 def _settings(overrides: Sequence[str]) -> dict[str, str]:

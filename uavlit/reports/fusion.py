@@ -6,14 +6,16 @@ from matplotlib.figure import Figure
 from uavlit.reports.plots import COLORS, Rows, column, label, panels, split
 
 
-def comparison(rows: Rows, paper_f1: float) -> Figure:
-    """F1 of the fused decisions and of single nodes, beside the paper's six nodes."""
+def comparison(rows: Rows, paper_f1: float | None) -> Figure:
+    """F1 of the fused decisions and of single nodes, beside the paper's six nodes if their F1 is given."""
     figure, (axes,) = panels(size=(6.4, 3.2))
     names = [name.replace("_", " ") for name in column(rows, "method")]
-    bars = axes.barh([*names, "the paper's six nodes"], [*column(rows, "f1"), paper_f1], height=0.6)
-    for bar, name in zip(bars, [*names, None], strict=True):
-        bar.set_color("0.8" if name is None else COLORS[5] if name.endswith(" node") else COLORS[0])
-    axes.bar_label(bars, fmt="%.3f", padding=3, fontsize=9)
+    colors = [COLORS[5] if name.endswith(" node") else COLORS[0] for name in names]
+    axes.barh(names, column(rows, "f1"), height=0.6, color=colors)
+    if paper_f1 is not None:
+        axes.barh("the paper's six nodes", paper_f1, height=0.6, color="0.8")
+    for bars in axes.containers:
+        axes.bar_label(bars, fmt="%.3f", padding=3, fontsize=9)  # type: ignore[arg-type]
     axes.set_xlim(0, 1.1)
     axes.invert_yaxis()
     axes.grid(False, axis="y")

@@ -12,7 +12,7 @@ from torch import Tensor
 from uavlit.candidates import Candidates
 from uavlit.experiments.studies import faint, quoted
 from uavlit.experiments.studies.quoted import SCORES
-from uavlit.experiments.studies.trials import Bench, Trial, numbers, predict
+from uavlit.experiments.studies.trials import Bench, Trial, follows_paper, numbers, predict
 from uavlit.metrics.detection import match
 from uavlit.models.detector import Detector
 from uavlit.reports import detection as figures
@@ -64,9 +64,11 @@ class DetectionStudies:
         by_snr = {snr_db: numbers(score, [*SCORES, "average_precision"]) for snr_db, score in scores.items()}
         report.metrics["by_snr"] = {f"{snr_db:g}": values for snr_db, values in by_snr.items()}
         report.headline.update({f"f1_{snr_db:g}dB": by_snr[snr_db]["f1"] for snr_db in self.table_snrs_db})
-        rows = [{"snr_db": db, **values, "paper_f1": quoted.BEST_F1_BY_SNR.get(db)} for db, values in by_snr.items()]
+        paper_f1 = quoted.BEST_F1_BY_SNR if follows_paper(bench.generator) else {}
+        rows = [{"snr_db": db, **values, "paper_f1": paper_f1.get(db)} for db, values in by_snr.items()]
         report.table("by_snr", rows)
-        report.figure("by_snr", figures.by_snr({"this model": rows}, {"the paper's networks": quoted.rows_by_snr()}))
+        papers = {"the paper's networks": quoted.rows_by_snr()} if paper_f1 else {}
+        report.figure("by_snr", figures.by_snr({"this model": rows}, papers))
         curves = [{"snr_db": db, **point} for db in self.table_snrs_db for point in _thinned_curve(scores[db])]
         report.table("pr_curves", curves)
         report.figure("pr_curves", figures.pr_curves({"this model": curves}))
@@ -78,7 +80,8 @@ class DetectionStudies:
             label: numbers({name: score[f"class_{name}"][number] for name in names}, names)
             for number, label in enumerate(labels)
         }
-        report.metrics["mixed"] = numbers(score, names) | {"paper_f1": quoted.BEST_F1["whole"], "by_class": by_class}
+        paper_f1 = quoted.BEST_F1["whole"] if follows_paper(bench.generator, self.mixed_snrs_db) else None
+        report.metrics["mixed"] = numbers(score, names) | {"paper_f1": paper_f1, "by_class": by_class}
         report.table("by_class", [{"label": label, **values} for label, values in by_class.items()])
         counts, kinds = confusion(trial, bench.threshold, len(labels)), [*labels, "nothing"]
         rows = [

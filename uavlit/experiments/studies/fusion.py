@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, validate_call
 
 from uavlit.experiments.studies import quoted
 from uavlit.experiments.studies.network import FAULTS, Network, listen
+from uavlit.experiments.studies.trials import follows_paper
 from uavlit.fusion.consensus import Consensus
 from uavlit.fusion.rule import LEAST_SENT, Rule
 from uavlit.fusion.vote import Vote
@@ -51,7 +52,8 @@ class FusionStudies:
         network = hear(rule.nodes, self.scenes)
         scores = _compare(rule, network)
         report.metrics["fusion"] = {"rule": rule.name, "nodes": rule.nodes, **scores[rule.name], **scores}
-        report.metrics["fusion"]["paper_f1"] = quoted.BEST_F1["fused"]
+        paper_f1 = quoted.BEST_F1["fused"] if follows_paper(data.scenes, self.snrs_db) else None
+        report.metrics["fusion"]["paper_f1"] = paper_f1
         report.headline = {
             "f1_fused": scores[rule.name]["f1"],
             "f1_one_node": scores["average_node"]["f1"],
@@ -59,7 +61,7 @@ class FusionStudies:
         }
         rows = _rows(scores, nodes=rule.nodes)
         report.table("fusion", rows)
-        report.figure("fusion", figures.comparison(rows, quoted.BEST_F1["fused"]))
+        report.figure("fusion", figures.comparison(rows, paper_f1))
         if not self.thorough:
             return
         crowd = hear(self.node_counts[-1], self.side_scenes)

@@ -2,6 +2,7 @@
 
 BACKBONES = ("cnn", "cldnn", "complex_conv")
 SCORES = ("precision", "recall", "f1")
+MIXED_SNRS_DB = [-8, -6, -4, -2, 0, 2, 4, 6]
 
 # Table 4: precision, recall and F1 by SNR in dB.
 BY_SNR = {

@@ -20,6 +20,7 @@ from uavlit.models.snr.imaging import ImageKind
 from uavlit.reports import snr as figures
 from uavlit.reports.report import Report
 from uavlit.signals.draws import Draws
+from uavlit.signals.hopping import HoppingGenerator
 
 MODEL, AIDED = "this model", "data-aided ML"
 # Tables 2 and 3 of the paper, from its own data, which was not released.
@@ -29,6 +30,8 @@ PAPER = {
     "M2M4": {"grid_mae_db": 0.61398, "mre": 0.426722},
     "ASS": {"grid_mae_db": 0.25621, "mre": 0.292374},
 }
+_PAPER_FRACTIONS_DB = [2.2, 2.4, 2.6, 2.8, 5.2, 5.4, 5.6, 5.8, 8.2, 8.4]
+_PAPER_CLASSES_DB = {*range(-10, 11), *_PAPER_FRACTIONS_DB, *(-snr_db for snr_db in _PAPER_FRACTIONS_DB)}
 _AT_ONCE = 16
 _BEYOND_CLASSES_DB = 10  # where an estimate that is NaN or infinite is counted
 
@@ -68,7 +71,7 @@ class SnrStudies:
             {name: summary[MODEL][name] for name in ("grid_mae_db", "continuous_mae_db", "accuracy")}
         )
         report.metrics.update(methods=summary, parameters=sum(weights.numel() for weights in model.parameters()))
-        quoted = {f"the paper's {name}": values for name, values in PAPER.items()}
+        quoted = {f"the paper's {name}": values for name, values in PAPER.items() if _follows_paper(data)}
         report.table("methods", [{"method": name, **values} for name, values in (summary | quoted).items()])
         self._by_snr(on_grid, scores, data, report)
         _sample_images(data, report)
@@ -117,6 +120,13 @@ class SnrStudies:
         lines = zip(names, counts.tolist(), strict=True)
         report.table("confusion", [{"truth_db": name, **dict(zip(names, line, strict=True))} for name, line in lines])
         report.figure("confusion", figures.confusion(counts.numpy(), names))
+
+
+def _follows_paper(data: HoppingData) -> bool:
+    """Whether the classes are the paper's, and the records those of `hopping` or `hopping_blind`, its two readings."""
+    links = (data.link, HoppingGenerator(), HoppingGenerator(fading="hop", gain_db=40))
+    own, *readings = (link(torch.zeros(1), Draws("protocol"))[0] for link in links)
+    return set(data.classes_db) == _PAPER_CLASSES_DB and any(torch.equal(own, records) for records in readings)
 
 
 def _estimates(methods: dict[Any, Any], data: HoppingData, truth_db: Tensor, draws: Draws) -> dict[Any, Tensor]:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from uavlit.candidates import Candidates
-from uavlit.experiments.studies.quoted import SCORES
+from uavlit.experiments.studies.quoted import MIXED_SNRS_DB, SCORES
 from uavlit.metrics.detection import DetectionScore
 from uavlit.models.detector import Detector
 from uavlit.signals.draws import Draws
@@ -57,6 +57,12 @@ class Bench:
             scenes = self.generator(size, draws, levels, **conditions)
             trials.append(Trial(predict(self.model, scenes.spectra), scenes.boxes, scenes.labels))
         return join(trials)
+
+
+def follows_paper(generator: SceneGenerator, mixed_snrs_db: Sequence[float] = MIXED_SNRS_DB) -> bool:
+    """Whether the paper's scores belong beside these scenes'. Drawing some tells for any settings and any subclass."""
+    own, papers = (each(100, Draws("protocol"), 0.0).spectra for each in (generator, SceneGenerator()))
+    return sorted(mixed_snrs_db) == MIXED_SNRS_DB and torch.equal(own, papers)
 
 
 def numbers(score: dict[str, Tensor], names: Sequence[str] = SCORES) -> dict[str, float]:
