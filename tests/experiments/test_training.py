@@ -3,6 +3,8 @@
 import csv
 import errno
 import json
+import os
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -10,6 +12,7 @@ from pathlib import Path
 import hydra
 import pytest
 import torch
+from lightning.pytorch.accelerators import MPSAccelerator
 from omegaconf import OmegaConf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -20,6 +23,7 @@ from uavlit.signals.draws import Draws
 from uavlit.signals.scenes import SceneGenerator
 
 TRAIN = Path(__file__).parents[2] / "train.py"
+ONE_SLURM_TASK = {f"SLURM_{name}": "0" for name in ("PROCID", "LOCALID", "NODEID")} | {"SLURM_NTASKS": "1"}
 
 
 def weights(path):
@@ -128,10 +132,38 @@ def test_no_run_overwrites_another(cli, bare, tmp_path, monkeypatch):
     assert before.items() <= {path: path.read_bytes() for path in first.rglob("*") if path.is_file()}.items()
 
 
+def test_an_edit_to_uavlit_counts_where_the_run_uses_that_code(start, bare, tmp_path):
+    shutil.copytree(TRAIN.with_name("uavlit"), tmp_path / "uavlit")
+    shutil.copytree(CONF, tmp_path / "conf")
+
+    def train_after_editing(*modules):
+        for module in modules:
+            with (tmp_path / "uavlit" / module).open("a") as file:
+                file.write("EDITED = True\n")
+        return start("-m", "uavlit", "train", *bare, "run_dir=run").communicate()[0]
+
+    assert "Results are in" in train_after_editing()
+    assert "Results are in" in train_after_editing("cli/scan.py", "models/backbones/vgg.py")
+    assert "differs in digests.uavlit_code" in train_after_editing("models/backbones/dilated.py")
+
+
+def test_a_mac_trains_on_its_cpu(train, bare, monkeypatch):
+    monkeypatch.setattr(MPSAccelerator, "is_available", staticmethod(lambda: True))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert {weight.device.type for weight in weights(train(*bare) / "last.ckpt").values()} == {"cpu"}
+
+
+def test_one_slurm_task_does_not_stand_in_for_two_devices(cli, bare, tmp_path, monkeypatch):
+    for name, value in ONE_SLURM_TASK.items():
+        monkeypatch.setenv(name, value)
+    result = cli("train", *bare, "trainer=cluster", "trainer.devices=2", "device=cpu", f"run_dir={tmp_path}")
+    assert result.status == 1 and "trainer=ddp" in result.err
+
+
 def test_two_processes_train_the_same_model_as_one(train, start, bare, tmp_path):
     recipe = [*bare, "start_from=detector", "task.learning_rate=1e-4", "trainer.max_epochs=2", "dataset.val_size=51"]
     alone = train(*recipe)
-    spawned = start(TRAIN, *recipe, "trainer=ddp", "device=cpu", "run_dir=spawned")
+    spawned = start(TRAIN, *recipe, "trainer=ddp", "device=cpu", "run_dir=spawned", env=os.environ | ONE_SLURM_TASK)
     assert spawned.wait() == 0, spawned.stdout.read()
     torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
     started = start(*torchrun, TRAIN, *recipe, "trainer=cluster", "trainer.devices=2", "device=cpu", "run_dir=started")

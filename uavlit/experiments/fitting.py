@@ -10,6 +10,7 @@ import lightning
 import torch
 from lightning.pytorch.callbacks import Callback, ModelCheckpoint, RichProgressBar
 from lightning.pytorch.loggers import Logger
+from lightning.pytorch.plugins.environments import LightningEnvironment
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 from lightning.pytorch.utilities.exceptions import MisconfigurationException
 from omegaconf import DictConfig, OmegaConf
@@ -45,7 +46,7 @@ class Fit:
         if recipe.trainer.enable_progress_bar:
             callbacks.append(_Progress(console_kwargs={"stderr": True}))
 
-        self.trainer = _trainer(build(recipe, "trainer", _partial_=True), callbacks, loggers, folder)
+        self.trainer = _trainer(recipe, callbacks, loggers, folder)
 
     def start_from(self, checkpoint: Path, prefix: str = "") -> None:
         """Take the first weights, or those whose names start with `prefix`, from another model."""
@@ -79,12 +80,25 @@ class Fit:
         return best["validation_score"]
 
 
-def _trainer(make: Any, callbacks: list[Callback], loggers: list[Logger], folder: Path) -> lightning.Trainer:
+def choose_device(name: str) -> torch.device:
+    """CUDA or the CPU. Apple's MPS is no choice: it lacks float64, in which the generators keep their phases."""
+    devices = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
+    if name not in ("auto", *devices):
+        raise UserError(f"device={name}: choose from auto, {', '.join(devices)}")
+    return torch.device(devices[-1] if name == "auto" else name)
+
+
+def _trainer(recipe: DictConfig, callbacks: list[Callback], loggers: list[Logger], folder: Path) -> lightning.Trainer:
+    make, accelerator = build(recipe, "trainer", _partial_=True), recipe.trainer.accelerator
+    device = choose_device("cuda" if accelerator == "gpu" else accelerator)
+    # Within a Slurm job, Lightning would give every process that it spawns the rank of the job's task.
+    environment = [LightningEnvironment()] if "spawn" in str(recipe.trainer.get("strategy")) else []
     try:
         trainer = make(
+            accelerator=device.type,
             callbacks=callbacks,
             logger=loggers,
-            plugins=[_WholeCheckpoints()],
+            plugins=[_WholeCheckpoints(), *environment],
             default_root_dir=folder,
             reload_dataloaders_every_n_epochs=1,  # each epoch has its own data
             use_distributed_sampler=False,  # the data modules split each batch themselves
@@ -95,7 +109,7 @@ def _trainer(make: Any, callbacks: list[Callback], loggers: list[Logger], folder
     if (
         "Subprocess" in type(trainer.strategy.launcher).__name__
         and cluster
-        and not cluster.creates_processes_externally
+        and not (cluster.creates_processes_externally and trainer.world_size >= trainer.num_devices)
     ):
         raise UserError("for several devices choose trainer=ddp, or start the processes with torchrun or srun")
     return trainer

@@ -16,7 +16,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from uavlit.errors import UserError
 from uavlit.experiments.evaluation import adopt_checkpoint
-from uavlit.experiments.fitting import Fit, quieten
+from uavlit.experiments.fitting import Fit, choose_device, quieten
 from uavlit.experiments.mistakes import build
 from uavlit.experiments.pairing import check_pairing, task_of
 from uavlit.experiments.provenance import code_digests, input_digests
@@ -38,7 +38,7 @@ def run_job(config: DictConfig) -> float | None:
         job.checkpoints([])
         return None
     with open_dict(config):
-        config.digests = job.inputs | code_digests(config, job.model_classes)
+        config.digests = job.inputs | code_digests(config, job.classes)
     results = job.folder / "metrics.json"
     with _claim(job.folder, config):
         if not results.exists():
@@ -55,7 +55,7 @@ def run_job(config: DictConfig) -> float | None:
 class _Job:
     """Making a job checks its whole config, and writes nothing."""
 
-    model_classes: Iterable[type] = ()  # those that the config does not name
+    classes: Iterable[type]  # whose code decides the results, though the config does not name them
 
     def __init__(self, config: DictConfig) -> None:
         self.folder = Path(HydraConfig.get().runtime.output_dir)
@@ -64,7 +64,7 @@ class _Job:
         self.studies = build(config, "studies") if config.get("studies") else None
         self.rule = build(config, "fusion") if config.get("fusion") else None
         self.fusion_studies = build(config, "fusion_studies") if self.rule and self.studies else None
-        self.device = _device(config.device)
+        self.device = choose_device(config.device)
         self.inputs = input_digests(config, self.data)
 
     def checkpoints(self, loggers: list[Logger]) -> list[Path]:
@@ -85,6 +85,8 @@ class _Job:
 
 
 class _Training(_Job):
+    classes = (Fit,)
+
     def __init__(self, config: DictConfig) -> None:
         check_pairing(config)
         super().__init__(config)
@@ -120,7 +122,7 @@ class _Evaluation(_Job):
         super().__init__(config)
         self.path = locate(config.checkpoint)
         model = load_model(self.path)
-        self.model_classes = {type(part) for part in model.modules()}
+        self.classes = {type(part) for part in model.modules()}
         labels = getattr(model, "labels", None)
         if hasattr(self.data, "scenes") and getattr(self.data.scenes, "labels", labels) != labels:
             raise UserError(f"the model knows the labels {labels}, but the dataset has {self.data.scenes.labels}")
@@ -166,10 +168,3 @@ def _settings(node: Any, prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, value in node.items():
         if (key := f"{prefix}{name}") not in _FREE_TO_CHANGE:
             yield from _settings(value, f"{key}.") if isinstance(value, dict) else [(key, repr(value))]
-
-
-def _device(name: str) -> torch.device:
-    devices = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
-    if name not in ("auto", *devices):
-        raise UserError(f"device={name}: choose from auto, {', '.join(devices)}")
-    return torch.device(devices[-1] if name == "auto" else name)

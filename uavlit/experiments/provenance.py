@@ -1,4 +1,4 @@
-"""Digests of what decides a run's results, yet is not in its config: the user's files and code."""
+"""Digests of what decides a run's results, yet is not in its config: the files that it reads, and its code."""
 
 import ast
 import hashlib
@@ -9,9 +9,11 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import resolve_name
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from hydra.utils import get_object
 from omegaconf import DictConfig, OmegaConf
@@ -19,8 +21,8 @@ from omegaconf import DictConfig, OmegaConf
 from uavlit.experiments.launch import digest
 from uavlit.loading import locate
 
+_UAVLIT = Path(__file__).parents[1]
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-_NOT_THE_USERS = (Path(__file__).parents[1], *map(Path, _INSTALLED))
 _PARTS = ("task", "dataset", "pretraining", "fusion", "studies", "fusion_studies")  # a task holds backbone and head
 
 
@@ -36,15 +38,16 @@ def input_digests(config: DictConfig, data: Any) -> dict[str, str]:
 
 
 def code_digests(config: DictConfig, classes: Iterable[type] = ()) -> dict[str, str]:
-    """Of the user's modules behind `config` and `classes`, and of their own modules that those import at the top."""
+    """Of uavlit's and the user's modules behind `config` and `classes`, and of those that they import at the top."""
     pending = [inspect.getmodule(part) for part in (*map(get_object, _values("_target_", config)), *classes)]
-    found: dict[ModuleType, str] = {}
+    found: dict[ModuleType, tuple[str, str]] = {}
     while pending:
         module = pending.pop()
-        if module and module not in found and (source := _own_source(module)):
-            found[module], imported = source
-            pending += map(sys.modules.get, imported)
-    return {"own_code": digest("".join(sorted(found.values())))} if found else {}
+        if module and module not in found and (source := _source(module)):
+            found[module] = source.owner, source.digest
+            pending += map(sys.modules.get, source.imports)
+    by_owner = groupby(sorted(found.values()), itemgetter(0))
+    return {f"{owner}_code": digest(repr(list(sources))) for owner, sources in by_owner}
 
 
 def _data_files(config: DictConfig, data: Any) -> list[Path]:
@@ -79,11 +82,18 @@ def _values(key: str, config: DictConfig) -> Iterator[str]:
         nodes += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
 
 
+class _Source(NamedTuple):
+    owner: str  # "uavlit", or "own" for the user
+    digest: str
+    imports: list[str]  # with its package
+
+
 @cache  # an edit in mid-sweep does not change the code that this process runs
-def _own_source(module: ModuleType) -> tuple[str, list[str]] | None:
-    """The digest of a module of the user's, and the names of its package and of what it imports."""
+def _source(module: ModuleType) -> _Source | None:
+    """None for a module of an installed library."""
     file = Path(getattr(module, "__file__", None) or "")
-    if file.suffix != ".py" or any(map(file.is_relative_to, _NOT_THE_USERS)):
+    owner = "uavlit" if file.is_relative_to(_UAVLIT) else "own"
+    if file.suffix != ".py" or (owner == "own" and any(map(file.is_relative_to, _INSTALLED))):
         return None
     names = [module.__name__.rpartition(".")[0]]
     for statement in ast.parse(file.read_bytes()).body:
@@ -92,7 +102,7 @@ def _own_source(module: ModuleType) -> tuple[str, list[str]] | None:
         elif isinstance(statement, ast.ImportFrom):
             origin = resolve_name("." * statement.level + (statement.module or ""), module.__package__)
             names += [origin, *(f"{origin}.{alias.name}" for alias in statement.names)]
-    return _content_digest(file), names
+    return _Source(owner, _content_digest(file), names)
 
 
 def _content_digest(path: Path) -> str:

@@ -35,13 +35,13 @@ def recipes_of(config: DictConfig, rule: Any) -> list[DictConfig]:
 
 
 class ModelStore:
-    """Folders of trained models, named by a hash of the recipe, the user's code in it, and the `inputs`' digests."""
+    """Folders of trained models, named by a hash of the recipe, the code behind it, and the `inputs`' digests."""
 
     def __init__(self, root: Path, inputs: dict[str, str]) -> None:
         self.root, self.inputs = root, inputs
 
     def folder_of(self, recipe: DictConfig) -> Path:
-        identity = [OmegaConf.to_container(recipe), code_digests(recipe), self.inputs]
+        identity = [OmegaConf.to_container(recipe), code_digests(recipe, [Fit]), self.inputs]
         return self.root / digest(json.dumps(identity, sort_keys=True))
 
     def trained(self, recipe: DictConfig, folder: Path | None = None, loggers: list[Logger] | None = None) -> Path:
