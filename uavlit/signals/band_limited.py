@@ -8,14 +8,15 @@ from torch import Tensor
 from uavlit.signals.channel import unit_power
 from uavlit.signals.draws import Draws
 from uavlit.signals.field.keyed import frequency_keyed, shaped_phase
-from uavlit.signals.field.rows import Rows, filtered, frequencies
-from uavlit.signals.field.wideband import ofdm
+from uavlit.signals.field.rows import Rows
+from uavlit.signals.field.wideband import multicarrier
+from uavlit.signals.filters import filtered, frequencies
 from uavlit.signals.waveforms import tone
 
 MODULATIONS: dict[str, Callable[[Rows], Tensor]] = {
     "FSK": lambda rows: frequency_keyed(rows, rows.bandwidth / 2),
     "QAM": shaped_phase,
-    "OFDM": lambda rows: ofdm(rows, 64, varied=False),
+    "OFDM": lambda rows: multicarrier(rows, 64, varied=False),
 }
 
 

@@ -4,10 +4,12 @@ import torch
 
 from uavlit.results import FIELD_LABELS
 from uavlit.signals.draws import Draws
-from uavlit.signals.field import analog, faults, keyed, wideband
+from uavlit.signals.field import analog, keyed, propagation, wideband
 from uavlit.signals.field.examples import examples
 from uavlit.signals.field.families import FAMILIES
-from uavlit.signals.field.rows import Rows, steps
+from uavlit.signals.field.rows import Rows
+from uavlit.signals.modulators.spreading import zigbee_shifts
+from uavlit.signals.sampling import steps
 
 
 def order(bandwidth=0.2, count=12, samples=8192):
@@ -49,25 +51,25 @@ def test_zigbee_is_half_sine_oqpsk_of_the_standards_chips():
 
     table = [0xD9C3522E, 0xED9C3522, 0x2ED9C352, 0x22ED9C35, 0x522ED9C3, 0x3522ED9C, 0xC3522ED9, 0x9C3522ED]
     table += [0x8C96077B, 0xB8C96077, 0x7B8C9607, 0x77B8C960, 0x077B8C96, 0x6077B8C9, 0x96077B8C, 0xC96077B8]
-    sent = keyed.zigbee_shifts(order(), 32 * 40).view(-1, 32)[:, 1:]
+    sent = zigbee_shifts(torch.arange(16)[None], 32 * 16).view(-1, 32)[:, 1:]
     assert set(map(tuple, sent.tolist())) == set(map(shifts, table))
 
 
 def test_an_unsteady_carrier_keeps_its_offset_and_never_jumps():
-    wave = faults.unsteady(order(bandwidth=0.01, samples=4099), drift=torch.tensor(1e-4), offset=0.3).numpy()
+    wave = propagation.unsteady(order(bandwidth=0.01, samples=4099), drift=torch.tensor(1e-4), offset=0.3).numpy()
     assert wave.shape == (12, 4099)
     assert frequency(wave) == pytest.approx(0.3, abs=2e-3)
 
 
 def test_echoes_come_soon_after_the_direct_path_and_are_weaker():
-    taps = abs(np.fft.ifft(faults.multipath(order(count=40)).numpy()))
+    taps = abs(np.fft.ifft(propagation.echoes(order(count=40)).numpy()))
     assert taps[:, 0] == pytest.approx(1, abs=1e-4)
     assert 0.02 < (taps[:, 1:] ** 2).sum(1).mean() < 0.25
     assert taps[:, 50:].max() < 1e-5
 
 
 def test_lora_dechirps_to_one_tone_a_symbol():
-    wave = wideband.lora(order(bandwidth=1.0), torch.tensor([[1 / 128]])).numpy().reshape(12, -1, 128)
+    wave = wideband.chirps(order(bandwidth=1.0), torch.tensor([[1 / 128]])).numpy().reshape(12, -1, 128)
     upchirp = np.exp(1j * np.pi * np.arange(128) ** 2 / 128)
     up, down = (abs(np.fft.fft(wave * reference, 1024)).max(2) / 128 for reference in (upchirp.conj(), upchirp))
     assert np.maximum(up, down).min() > 0.95
@@ -75,7 +77,7 @@ def test_lora_dechirps_to_one_tone_a_symbol():
 
 
 def test_ofdm_repeats_after_one_over_the_carrier_spacing():
-    wave = wideband.ofdm(order(bandwidth=53 / 128), 52, varied=False).numpy()
+    wave = wideband.multicarrier(order(bandwidth=53 / 128), 52, varied=False).numpy()
     correlation = abs(np.fft.ifft(abs(np.fft.fft(wave)) ** 2)).sum(0)
     assert 40 + correlation[40:1000].argmax() == 128
 
@@ -84,8 +86,8 @@ def test_a_single_sideband_is_not_symmetric_but_a_double_one_is():
     def symmetry(wave):
         return abs((wave**2).mean(1)) / (abs(wave) ** 2).mean(1)
 
-    assert symmetry(analog.dsb(order()).numpy()).min() > 0.99
-    assert symmetry(analog.ssb(order()).numpy()).max() < 0.3
+    assert symmetry(analog.dsb_audio(order()).numpy()).min() > 0.99
+    assert symmetry(analog.ssb_audio(order()).numpy()).max() < 0.3
 
 
 def test_examples_are_seeded_finite_and_padded():

@@ -6,9 +6,12 @@ import torch
 from torch import Tensor
 
 from uavlit.signals.channel import unit_power
-from uavlit.signals.field.faults import unsteady
-from uavlit.signals.field.rows import Rows, filtered, frequencies, gaussian, interpolate
-from uavlit.signals.waveforms import frequency_modulate, phasor, tone
+from uavlit.signals.field.propagation import unsteady
+from uavlit.signals.field.rows import Rows
+from uavlit.signals.filters import filtered, frequencies, gaussian
+from uavlit.signals.modulators.analog import am, dsb, fm, ssb
+from uavlit.signals.sampling import interpolate
+from uavlit.signals.waveforms import frequency_modulate, phasor
 
 LINE_US = 64.0
 
@@ -52,7 +55,7 @@ def fm_audio(rows: Rows) -> Tensor:
     highest = rows.bandwidth / (1.7 * ratio + 1)
     extra = highest * torch.where(ratio > 3, 19 / 15, rows.uniform(0.02, 0.08))
     pilot = (rows.time * extra * (2 * math.pi)).sin_() * rows.chance(0.6) * rows.uniform(0.08, 0.25)
-    return frequency_modulate((_compressed(rows, audio(rows, highest, tones=0.15)) + pilot) * (ratio * highest))
+    return fm(_compressed(rows, audio(rows, highest, tones=0.15)) + pilot, ratio * highest)
 
 
 def fm_video(rows: Rows) -> Tensor:
@@ -77,21 +80,20 @@ def fm_video(rows: Rows) -> Tensor:
     colour = subcarrier(megahertz * rows.uniform(3.5, 4.5), scenery * active / 4) * saturation
     sound = subcarrier(megahertz * rows.uniform(5.5, 6.5)) * rows.chance(0.6) * rows.log_uniform(0.02, 0.2)
     video = luminance + colour * rows.log_uniform(0.4, 2.5) + sound
-    return frequency_modulate((video - 0.2) * (rows.bandwidth * rows.uniform(0.25, 0.7) * rows.sign()))
+    return fm(video - 0.2, rows.bandwidth * rows.uniform(0.25, 0.7) * rows.sign())
 
 
-def am(rows: Rows) -> Tensor:
-    return 1 + rows.uniform(0.4, 1) * _compressed(rows, audio(rows, rows.bandwidth / 2, tones=0.15, pauses=0.6)) + 0j
+def am_audio(rows: Rows) -> Tensor:
+    return am(_compressed(rows, audio(rows, rows.bandwidth / 2, tones=0.25, pauses=0.6)), rows.uniform(0.4, 1))
 
 
-def dsb(rows: Rows) -> Tensor:
-    return audio(rows, rows.bandwidth / 2, tones=0.0, pauses=0.6).real + 0j
+def dsb_audio(rows: Rows) -> Tensor:
+    return dsb(audio(rows, rows.bandwidth / 2, tones=0.0, pauses=0.6))
 
 
-def ssb(rows: Rows) -> Tensor:
+def ssb_audio(rows: Rows) -> Tensor:
     upper = audio(rows, rows.bandwidth, tones=0.0, pauses=0.6)
-    upper = upper * frequency_modulate((-rows.bandwidth / 2).expand(-1, rows.samples))
-    return torch.complex(upper.real, upper.imag * rows.sign())
+    return ssb(upper * frequency_modulate((-rows.bandwidth / 2).expand(-1, rows.samples)), rows.sign())
 
 
 def carrier(rows: Rows) -> Tensor:
@@ -107,5 +109,5 @@ def straying_carrier(rows: Rows) -> Tensor:
 
 def spurs(rows: Rows) -> Tensor:
     """A few steady lines, as a receiver or a nearby clock makes."""
-    lines = (tone(rows.uniform(-0.5, 0.5)[:, 0] * rows.bandwidth[:, 0], rows.samples, rows.draws) for _ in range(3))
+    lines = (phasor(rows.time * (rows.uniform(-0.5, 0.5) * rows.bandwidth) + rows.uniform(0, 1)) for _ in range(3))
     return sum((line * rows.chance(0.6) * rows.log_uniform(0.1, 1.5) for line in lines), carrier(rows))

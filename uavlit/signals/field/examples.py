@@ -12,12 +12,17 @@ import torch
 from torch import Tensor
 
 from uavlit.results import FIELD_LABELS
-from uavlit.signals.channel import add_noise, amplitude, instant_power, mean_power
+from uavlit.signals.channel import add_noise, amplitude, mean_power
 from uavlit.signals.draws import Draws
-from uavlit.signals.field import faults
 from uavlit.signals.field.families import FAMILIES, Family
 from uavlit.signals.field.layout import BOX_WIDTH, RECORD_SAMPLES, WINDOW_SAMPLES, WINDOWS
-from uavlit.signals.field.rows import Rows, filtered, frequencies, steps
+from uavlit.signals.field.propagation import echoes, unsteady
+from uavlit.signals.field.rows import Rows
+from uavlit.signals.filters import band_edge, filtered, frequencies
+from uavlit.signals.impairments.compression import limited
+from uavlit.signals.impairments.converter import clipped
+from uavlit.signals.impairments.iq_imbalance import with_image
+from uavlit.signals.sampling import steps
 from uavlit.signals.waveforms import phasor, ramp
 
 WIDEST = max(family.fill[1] for family in FAMILIES) * BOX_WIDTH
@@ -48,8 +53,8 @@ def examples(count: int, draws: Draws) -> Examples:
     drift = rows.log_uniform(0.002, 0.1) * (bandwidth + room)
     windowed = (length == RECORD_SAMPLES) & rows.chance(0.75)
     gate = _gate(rows, least, windowed, repeats=label != FIELD_LABELS.index("TONE"))
-    wave = _out_of_step(rows, wave, windowed).mul_(faults.unsteady(rows, drift, offset)).mul_(gate)
-    spectrum = torch.fft.fft(wave, norm="ortho").mul_(faults.multipath(rows, deepest=1.0))
+    wave = _out_of_step(rows, wave, windowed).mul_(unsteady(rows, drift, offset)).mul_(gate)
+    spectrum = torch.fft.fft(wave, norm="ortho").mul_(echoes(rows, deepest=1.0))
     spectrum *= (mean_power(spectrum)[:, None] * RECORD_SAMPLES / length + 1e-12).rsqrt()
 
     snr_db = torch.where(rows.chance(0.1), rows.uniform(-5, 6), rows.uniform(3, 14) * rows.uniform(1, 3.5))
@@ -134,16 +139,15 @@ def _converted(rows: Rows, signal: Tensor, offset: Tensor, overdrive_db: Tensor)
     near = rows.chance(0.45)
     zero = torch.where(near, offset + rows.sign() * rows.log_uniform(0.001, 0.4), rows.uniform(-0.5, 0.5))
     oscillator = phasor(rows.time * zero)
-    signal = faults.with_image(signal * oscillator.conj_physical(), torch.where(near, rows.uniform(14, 50), 200))
+    signal = with_image(signal * oscillator.conj_physical(), torch.where(near, rows.uniform(14, 50), 200))
     signal += (near | rows.chance(0.15)) * amplitude(rows.uniform(-40, 1))
     clicks = rows.noise(CLICKS) * rows.chance(rows.chance(0.12) * rows.length / rows.samples, CLICKS)
     when = ((ramp(CLICKS, zero) + rows.uniform(0, 0.99, CLICKS)) * (rows.length / CLICKS).floor()).long()
     signal.scatter_(1, when, signal.gather(1, when) + clicks * rows.log_uniform(0.5, 8))
     full_scale = torch.where(rows.chance(0.4), amplitude(-rows.uniform(-6, overdrive_db)), 1e3)
     square = near | rows.chance(0.3)  # otherwise the harmonics fall out of view, and the envelope alone is limited
-    signal = faults.clipped(signal, torch.where(square, full_scale, 1e3))
-    excess = instant_power(signal).div_(full_scale.square() * (1 + square))
-    return signal.mul_(excess.clamp_(min=1).rsqrt_()).mul_(oscillator)
+    signal = clipped(signal, torch.where(square, full_scale, 1e3))
+    return limited(signal, full_scale * (1 + square) ** 0.5).mul_(oscillator)
 
 
 def _passband(rows: Rows, signal: Tensor) -> Tensor:
@@ -154,7 +158,7 @@ def _passband(rows: Rows, signal: Tensor) -> Tensor:
     beyond = (frequency - edges[:, 1:]).maximum(-frequency - edges[:, :1])
     softness, tilt = rows.log_uniform(0.001, 0.05), rows.uniform(-1, 1) * rows.log_uniform(0.2, 3)
     droop = rows.chance(0.3) * rows.uniform(0, 30)  # up to 16 dB at the box's edges
-    return beyond.div_(-softness).clamp_(-30, 30).sigmoid_().mul_((frequency * (tilt - droop * frequency)).exp_())
+    return band_edge(beyond, softness).mul_((frequency * (tilt - droop * frequency)).exp_())
 
 
 def _out_of_step(rows: Rows, wave: Tensor, windowed: Tensor) -> Tensor:

@@ -1,15 +1,16 @@
 """Digital transmitters with one carrier: amplitude, frequency and phase keying."""
 
-import math
-
 import torch
 from torch import Tensor
 
-from uavlit.signals.field.rows import Rows, filtered, frequencies, gaussian, interpolate, smooth, steps
-from uavlit.signals.waveforms import frequency_modulate, phasor, ramp
-
-BARKER = 0b10110111000
-ZIGBEE_CHIPS = 0b11011001110000110101001000101110  # of symbol 0 in 802.15.4, first chip highest
+from uavlit.signals.field.rows import Rows
+from uavlit.signals.filters import filtered, frequencies, gaussian, root_raised_cosine
+from uavlit.signals.modulators.analog import fm
+from uavlit.signals.modulators.ask import ask
+from uavlit.signals.modulators.fsk import fsk
+from uavlit.signals.modulators.qam import psk_points, qam_points, shaped_qam
+from uavlit.signals.modulators.spreading import barker_spread, zigbee_shifts
+from uavlit.signals.waveforms import frequency_modulate, ramp
 
 
 def pulse_code(rows: Rows, pulses: int, longest_gap: Tensor) -> tuple[Tensor, Tensor]:
@@ -45,8 +46,7 @@ def on_off(rows: Rows, fewest_symbols: float = 16) -> Tensor:
     rate = ((rows.bandwidth - pull) / 2).maximum((fewest_symbols / rows.length).minimum(rows.bandwidth / 2))
     levels, lengths = pulse_code(rows, rows.count(0.25), longest_gap=(rows.length * rate / 10).clamp(min=2))
     heights = 1 + rows.chance(0.3) * rows.uniform(0, 0.3) * rows.uniform(-1, 1, levels.shape[1])
-    gate = steps(levels * heights, lengths / rate, rows.samples)
-    gate = smooth(gate, rate * rows.log_uniform(0.5, 30))
+    gate = ask(levels * heights, lengths / rate, rows.samples, rate * rows.log_uniform(0.5, 30))
     lag = 1j * frequencies(gate) / (rate * rows.log_uniform(0.03, 1.5))
     transient = filtered(gate, lag / (1 + lag))
     floor = rows.chance(0.2) * rows.log_uniform(0.02, 1)
@@ -64,22 +64,20 @@ def amplitude_keyed(rows: Rows) -> Tensor:
     """Plain ASK with 2 to 16 levels."""
     rate, order = rows.bandwidth / 2, 2 ** rows.log_uniform(1, 5).floor()
     levels = rows.uniform(0, order, rows.count(0.5)).floor() + rows.chance(0.3) * rows.uniform(0, 1)
-    return smooth(steps(levels, 1 / rate, rows.samples), rate * rows.log_uniform(0.5, 20)) + 0j
+    return ask(levels, 1 / rate, rows.samples, rate * rows.log_uniform(0.5, 20)) + 0j
 
 
 def frequency_keyed(rows: Rows, symbol_rate: Tensor) -> Tensor:
     """Plain GFSK at a given symbol rate, with the deviation that fills the bandwidth."""
     deviation = ((rows.bandwidth - symbol_rate) / 2).maximum(symbol_rate / 4)
     bits = rows.chance(0.5, rows.count(2)) * 2.0 - 1
-    return frequency_modulate(smooth(steps(bits, 1 / symbol_rate, rows.samples), symbol_rate / 2) * deviation)
+    return fsk(bits, 1 / symbol_rate, deviation, rows.samples, symbol_rate / 2)
 
 
-def zigbee_shifts(rows: Rows, count: int) -> Tensor:
-    """The frequency, ±1, in each of `count` chips of 802.15.4: a preamble of eight zeros, then 32 chips a symbol."""
-    chip = torch.arange(count, device=rows.draws.device)
-    symbol = rows.symbols(16, count // 32 + 1).long()[:, chip // 32] * (chip >= 8 * 32 * rows.chance(0.7))
-    chips = (ZIGBEE_CHIPS >> 31 - (chip - 4 * symbol) % 32) ^ (symbol >> 3 & chip)
-    return ((chips ^ chips.roll(1, 1) ^ chip) & 1) * 2.0 - 1
+def _zigbee(rows: Rows, chips: int) -> Tensor:
+    """Most packets have their preamble of eight zeros."""
+    symbols = rows.symbols(16, chips // 32 + 1)
+    return zigbee_shifts((symbols * (ramp(symbols.shape[1], symbols) >= 8 * rows.chance(0.7))).long(), chips)
 
 
 def narrow_shift(rows: Rows) -> Tensor:
@@ -93,7 +91,7 @@ def narrow_shift(rows: Rows) -> Tensor:
     spread = rows.chance(0.35) & (index == 0.5)
     levels = rows.symbols(order, count) * 2 / (order - 1) - 1
     manchester = torch.stack([levels, -levels], 2).flatten(1)[:, :count]
-    levels = torch.where(spread, zigbee_shifts(rows, count), torch.where(rows.chance(0.2) & ~four, manchester, levels))
+    levels = torch.where(spread, _zigbee(rows, count), torch.where(rows.chance(0.2) & ~four, manchester, levels))
     return _shift_keyed(
         rows,
         levels,
@@ -135,51 +133,40 @@ def _shift_keyed(
     sent = lengths.cumsum(1) / symbols
     pause = rows.uniform(0.3, 1)
     levels = torch.where(rows.chance(0.2) & (sent > pause) & (sent < pause + rows.uniform(0, 0.25)), idle, levels)
-    shift = steps(levels, lengths / rate, rows.samples)
+    shift = ask(levels, lengths / rate, rows.samples)
     # Land mobile radios shape their symbols by a (root) raised cosine, which overshoots.
     place = frequencies(shift) / rate
-    cosine = _root_cosine(place, rows.uniform(0.15, 0.5)) ** rows.uniform(1, 2) / place.clamp(max=0.8).sinc()
+    cosine = root_raised_cosine(place, rows.uniform(0.15, 0.5)) ** rows.uniform(1, 2) / place.clamp(max=0.8).sinc()
     shift = filtered(shift, torch.where(rows.chance(ringing), cosine, gaussian(place / cutoff)))
     # Two free-running oscillators jump in phase; a filter's slope makes one tone louder.
     jumps = rows.chance(0.12) * (index > 2) * shift.diff(prepend=shift[:, :1]) * rows.wander(rate) / 4
     tilt = 1 + shift * rows.chance(0.4) * rows.sign() * rows.log_uniform(0.04, 0.6)
-    return tilt * frequency_modulate(shift * (index * rate / 2) + jumps)
+    return tilt * fm(shift + jumps / (index * rate / 2), index * rate / 2)
 
 
 def constellation(rows: Rows, count: int) -> Tensor:
     """`[batch, count]` symbols of unit power: BPSK, QPSK, π/4-QPSK, 8PSK, 16QAM or 64QAM."""
     order = 2 ** rows.uniform(1, 3.5).floor()
-    turn = rows.chance(0.2) * (order == 4) * (ramp(count, order) % 8) / 8
-    phases = phasor((rows.uniform(0, order, count).floor() + 0.5) / order + turn)
+    turn = rows.chance(0.2) * (order == 4) * (ramp(count, order) % 8) / 2
     side = 4 + 4 * rows.chance(0.4)
-    parts = (rows.uniform(0, side, 2 * count).floor() * 2 - (side - 1)) * (1.5 / (side**2 - 1)).sqrt()
-    return torch.where(rows.chance(0.3), torch.view_as_complex(parts.view(-1, count, 2)), phases)
+    square = qam_points(rows.uniform(0, side, count).floor(), rows.uniform(0, side, count).floor(), side)
+    return torch.where(rows.chance(0.3), square, psk_points(rows.uniform(0, order, count).floor() + turn, order))
 
 
 def _spread(rows: Rows, count: int) -> Tensor:
-    """Symbols, in some rows spread by the 11-chip Barker code of 802.11b."""
-    symbols, chip = constellation(rows, count), torch.arange(count, device=rows.draws.device)
-    barker = (BARKER >> chip % 11) % 2 * 2 - 1
-    return torch.where(rows.chance(0.12), symbols[:, chip // 11] * barker, symbols)
-
-
-def _root_cosine(frequency: Tensor, rolloff: Tensor) -> Tensor:
-    """The root-raised-cosine response at a `frequency` of 0 or more, in symbol rates."""
-    return (0.5 - (frequency - 0.5) / rolloff).clamp_(0, 1).mul_(math.pi / 2).sin_()
+    """Symbols, in some rows spread as in 802.11b."""
+    symbols = constellation(rows, count)
+    return torch.where(rows.chance(0.12), barker_spread(symbols, count), symbols)
 
 
 def shaped_phase(rows: Rows) -> Tensor:
     """PSK and QAM with raised-cosine or root-raised-cosine pulses, some with Q half a symbol late."""
-    rolloff, count = rows.log_uniform(0.12, 1), -(-rows.count(1) // 64) * 64
-    spectrum = torch.fft.fft(_spread(rows, count)).repeat(1, 4)
-    root = _root_cosine(frequencies(spectrum).abs() * 4, rolloff)
-    wave = torch.fft.ifft(spectrum * torch.where(rows.chance(0.8), root, root.square()))
-    wave = torch.complex(wave.real, torch.where(rows.chance(0.12), wave.imag.roll(2, 1), wave.imag))
-    return interpolate(wave, rows.time * (4 * rows.bandwidth / (1 + 0.6 * rolloff)))
+    rolloff, symbols = rows.log_uniform(0.12, 1), _spread(rows, -(-rows.count(1) // 64) * 64)
+    rate = rows.bandwidth / (1 + 0.6 * rolloff)
+    return shaped_qam(symbols, rate, rolloff, rows.samples, root=rows.chance(0.8), staggered=rows.chance(0.12))
 
 
 def keyed_phase(rows: Rows) -> Tensor:
     """PSK and QAM with rectangular pulses."""
-    rate, symbols = rows.bandwidth / 2, _spread(rows, rows.count(0.5))
-    parts = (steps(part, 1 / rate, rows.samples) for part in (symbols.real, symbols.imag))
-    return smooth(torch.complex(*parts), rate * rows.log_uniform(0.5, 20))
+    rate = rows.bandwidth / 2
+    return ask(_spread(rows, rows.count(0.5)), 1 / rate, rows.samples, rate * rows.log_uniform(0.5, 20))

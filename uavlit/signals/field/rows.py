@@ -1,4 +1,4 @@
-"""What a family of waveforms is asked for, and the few shapes that all families are built from.
+"""What a family of waveforms is asked for, and the random draws that all families are built from.
 
 Nothing here reads a value back from the device, so a GPU never waits for Python.
 """
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from uavlit.signals.draws import Draws
+from uavlit.signals.sampling import interpolate
 from uavlit.signals.waveforms import ramp
 
 
@@ -64,41 +65,3 @@ class Rows:
         position = torch.addcmul(self.uniform(0, 1), self.time, rate)
         knots = self.draws.normal(len(self), self.samples // 16 + 8)
         return interpolate(knots, position + (position * (2 * math.pi)).sin_().div_(-2 * math.pi))
-
-
-def interpolate(values: Tensor, position: Tensor) -> Tensor:
-    """Read each row of `values` at a fractional `position` of 0 or more, linearly, and around again past its end."""
-    before = position.fmod(values.shape[1]).long()
-    slope = values.roll(-1, 1) - values
-    return values.gather(1, before).addcmul_(slope.gather(1, before), position.frac())
-
-
-def steps(levels: Tensor, durations: Tensor, samples: int) -> Tensor:
-    """Hold `levels[batch, k]` for `durations[batch, k]` samples each. A sample on an edge takes its share of both."""
-    edges = durations.expand_as(levels)[:, :-1].cumsum(1).clamp(max=samples)
-    jumps, index = levels.diff(), edges.long()
-    late = jumps * edges.frac()
-    changes = levels.new_zeros(len(levels), samples + 2).scatter_add_(1, index, jumps - late)
-    return changes.scatter_add_(1, index + 1, late)[:, :samples].cumsum(1).add_(levels[:, :1])
-
-
-def frequencies(signal: Tensor) -> Tensor:
-    """The frequency of each bin of the signal's FFT, one-sided for a real one."""
-    return (torch.fft.fftfreq if signal.is_complex() else torch.fft.rfftfreq)(signal.shape[-1], device=signal.device)
-
-
-def filtered(signal: Tensor, response: Tensor) -> Tensor:
-    """Filter circularly by a `response` at `frequencies(signal)`."""
-    if signal.is_complex():
-        return torch.fft.ifft(torch.fft.fft(signal).mul_(response))
-    return torch.fft.irfft(torch.fft.rfft(signal).mul_(response), signal.shape[-1])
-
-
-def gaussian(frequency: Tensor) -> Tensor:
-    """A Gaussian response that is 3 dB down at a `frequency` of 1."""
-    return frequency.square().clamp_(max=100).mul_(-math.log(2) / 2).exp_()
-
-
-def smooth(signal: Tensor, cutoff: Tensor) -> Tensor:
-    """A Gaussian low-pass that is 3 dB down at `cutoff`."""
-    return filtered(signal, gaussian(frequencies(signal) / cutoff))

@@ -13,8 +13,9 @@ from torch import Tensor
 from uavlit.results import Emission, Excerpt
 from uavlit.signals.channel import mean_power
 from uavlit.signals.draws import Draws
-from uavlit.signals.field import faults
 from uavlit.signals.field.transmitters import NARROWEST_BOX, Transmitter, pick_family, transmit
+from uavlit.signals.impairments.converter import clipped, quantised
+from uavlit.signals.impairments.iq_imbalance import with_image
 
 SCENE_SAMPLES = 262_144
 LONGEST_PACKET = 2**21
@@ -35,7 +36,7 @@ class Scene(NamedTuple):
 
 @dataclass(frozen=True)
 class Receiver:
-    """A receiver's faults. The defaults are those of a perfect one, with white noise.
+    """A receiver's  The defaults are those of a perfect one, with white noise.
 
     The floor changes by `slope_db` across the band and falls by `rolloff_db` at its edges. `dc_db` is against the whole
     noise power. The gain falls where needed, so that peaks go no more than `overdrive_db` past full scale.
@@ -89,12 +90,12 @@ def render(
         for transmitter in transmitters
         for emission in transmit(transmitter, samples, sample_rate_hz, receiver.noise_density, draws)
     ]
-    samples = faults.with_image(samples, torch.tensor(receiver.image_rejection_db))
+    samples = with_image(samples, torch.tensor(receiver.image_rejection_db))
     samples += 10 ** ((receiver.noise_dbfs + receiver.dc_db) / 20)
     least, most = torch.view_as_real(samples).aminmax()
     gain_db = min(receiver.overdrive_db - 20 * math.log10(max(-least, most)), 0)
     samples *= 10 ** (gain_db / 20)
-    recorded = faults.clipped(samples) if receiver.overdrive_db > 0 else samples
+    recorded = clipped(samples) if receiver.overdrive_db > 0 else samples
     rounding = 2 / 3 / 4**receiver.bits if receiver.bits else 0  # the power of its error
     for number, emission in enumerate(truth):
         span = slice(int(emission.start_s * sample_rate_hz), math.ceil(emission.end_s * sample_rate_hz))
@@ -103,7 +104,7 @@ def render(
         noise = 10 ** ((emission.power_db + gain_db - emission.snr_db) / 10)
         noise += rounding * emission.bandwidth_hz / sample_rate_hz
         truth[number] = replace(emission, power_db=power_db, snr_db=power_db - 10 * math.log10(noise))
-    recorded = faults.quantised(recorded, receiver.bits) if receiver.bits else recorded
+    recorded = quantised(recorded, receiver.bits) if receiver.bits else recorded
     return Scene(recorded.numpy(), sample_rate_hz, sorted(truth, key=lambda emission: emission.start_s))
 
 

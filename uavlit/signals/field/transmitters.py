@@ -13,8 +13,9 @@ from uavlit.errors import UserError
 from uavlit.results import Emission
 from uavlit.signals.channel import instant_power, mean_power
 from uavlit.signals.draws import Draws
-from uavlit.signals.field import faults, keyed, wideband
+from uavlit.signals.field import keyed, wideband
 from uavlit.signals.field.families import FAMILIES, Family
+from uavlit.signals.field.propagation import echoes, unsteady
 from uavlit.signals.field.rows import Rows
 
 NARROWEST_BOX = 1 / 512  # of the sample rate: the width of a tone's box
@@ -108,8 +109,8 @@ def _packet(
         first, last = int(on[0]), int(on[-1]) + 1
     padded = wave.new_zeros(1, size)
     padded[0, MARGIN + first : MARGIN + last] = wave[first:last]
-    padded *= faults.unsteady(rows, rows.bandwidth * rows.log_uniform(0.001, 0.05))
-    spectrum = torch.fft.fft(padded) * faults.multipath(rows)
+    padded *= unsteady(rows, rows.bandwidth * rows.log_uniform(0.001, 0.05))
+    spectrum = torch.fft.fft(padded) * echoes(rows)
     return torch.fft.fftshift(spectrum[0]), MARGIN + first, MARGIN + last
 
 
@@ -117,10 +118,10 @@ def _plain(transmitter: Transmitter, rows: Rows) -> Tensor:
     assert transmitter.symbol_rate_hz
     cycles_a_symbol = transmitter.bandwidth_hz / transmitter.symbol_rate_hz
     if transmitter.label == "OFDM":
-        return wideband.ofdm(rows, max(round(cycles_a_symbol), 2), varied=False)
+        return wideband.multicarrier(rows, max(round(cycles_a_symbol), 2), varied=False)
     if transmitter.label not in ("FSK", "CHIRP"):
         raise UserError(f"a symbol rate can be given for FSK, CHIRP and OFDM, but not for {transmitter.label}")
-    return (keyed.frequency_keyed if transmitter.label == "FSK" else wideband.lora)(
+    return (keyed.frequency_keyed if transmitter.label == "FSK" else wideband.chirps)(
         rows, rows.bandwidth / cycles_a_symbol
     )
 

@@ -1,18 +1,17 @@
 """Transmitters that spread over their band: OFDM, chirps, and interference that fits no class."""
 
-import math
-
 import torch
 from torch import Tensor
 
 from uavlit.signals.field.keyed import constellation
-from uavlit.signals.field.rows import Rows, filtered, frequencies, interpolate, smooth
-from uavlit.signals.waveforms import frequency_modulate, phasor, ramp
+from uavlit.signals.field.rows import Rows
+from uavlit.signals.filters import band_edge, filtered, frequencies, smooth
+from uavlit.signals.modulators.lora import lora
+from uavlit.signals.modulators.ofdm import ofdm, zadoff_chu
+from uavlit.signals.waveforms import ramp
 
-OVERSAMPLING = 4  # of an OFDM symbol, so that linear interpolation is clean to about -30 dB
 
-
-def ofdm(rows: Rows, carriers: int, varied: bool = True) -> Tensor:
+def multicarrier(rows: Rows, carriers: int, varied: bool = True) -> Tensor:
     """OFDM with a cyclic prefix and an empty centre carrier. `varied` adds pilots, training, loads and filters."""
     symbols = rows.count(1 / carriers)
     grid = constellation(rows, symbols * carriers).view(-1, symbols, carriers)
@@ -22,20 +21,14 @@ def ofdm(rows: Rows, carriers: int, varied: bool = True) -> Tensor:
         steady = rows.chance(rows.chance(0.3) * 0.06, carriers)[:, None]
         grid = torch.where(steady, grid[:, :1], grid)
         grid = _with_training(rows, grid) * _load(rows, symbols, carriers)
-    half, size = carriers // 2, OVERSAMPLING * carriers
-    spectrum = grid.new_zeros(len(rows), symbols, size)
-    spectrum[..., -half:], spectrum[..., 1 : 1 + carriers - half] = grid[..., :half], grid[..., half:]
     prefix = torch.where(rows.chance(0.6), 0.25 if carriers < 64 else 0.07, rows.log_uniform(0.04, 0.25))
-    position = rows.time * (rows.bandwidth / (carriers + 1) / (1 + prefix))
-    within = (position.frac() * (1 + prefix) + 1 - prefix).frac()
-    wave = interpolate(torch.fft.ifft(spectrum).flatten(1), (position.floor() + within) * size)
+    wave = ofdm(grid, rows.bandwidth / (carriers + 1), prefix, rows.samples)
     return _cut_to(rows, wave, rows.bandwidth * torch.where(rows.chance(0.4), 1.04, 100)) if varied else wave
 
 
 def _cut_to(rows: Rows, wave: Tensor, width: Tensor) -> Tensor:
     """Through a transmitter's steep filter."""
-    inside = (0.5 - frequencies(wave).abs() / width).mul_(rows.log_uniform(25, 400))
-    return filtered(wave, inside.clamp_(-30, 30).sigmoid_())
+    return filtered(wave, band_edge(frequencies(wave).abs() / width - 0.5, 1 / rows.log_uniform(25, 400)))
 
 
 def _with_training(rows: Rows, grid: Tensor) -> Tensor:
@@ -46,9 +39,8 @@ def _with_training(rows: Rows, grid: Tensor) -> Tensor:
     preamble = grid[:, :1] * torch.where(symbol < 2, 2.0 * (carrier % 4 == 2), 1.0)
     grid = torch.where((kind < (0.6 if carriers < 128 else 0.1)) & (symbol < 4), preamble, grid)
     root = torch.where(rows.chance(0.5, symbols), rows.sign(), rows.uniform(1, carriers, symbols).floor())[..., None]
-    zadoff_chu = phasor((carrier * (carrier + 1) / 2 % (carriers + 1)) * root / (carriers + 1))
     due = (symbol + 1) % rows.uniform(2, 6).floor()[..., None] == 0
-    return torch.where((kind > (0.8 if carriers < 128 else 0.6)) & due, zadoff_chu, grid)
+    return torch.where((kind > (0.8 if carriers < 128 else 0.6)) & due, zadoff_chu(root, carriers + 1)[..., 1:], grid)
 
 
 def _load(rows: Rows, symbols: int, carriers: int) -> Tensor:
@@ -67,22 +59,19 @@ def _load(rows: Rows, symbols: int, carriers: int) -> Tensor:
     return torch.where(pilots | control, 1, used)
 
 
-def lora(rows: Rows, symbol_rate: Tensor, coded: Tensor | bool = True) -> Tensor:
+def chirps(rows: Rows, symbol_rate: Tensor, coded: Tensor | bool = True) -> Tensor:
     """Chirps that run up or down: a preamble, two reversed chirps, then (if `coded`) cyclically shifted ones."""
-    position = rows.time * symbol_rate
-    number = ramp(rows.count(1 / 16), position)
+    number = ramp(rows.count(1 / 16), symbol_rate)
     preamble = rows.uniform(2, 13).floor() * rows.chance(0.7)
     shifts = rows.uniform(0, 1, len(number)) * (number >= preamble + 2) * coded
     slopes = torch.where((number >= preamble) & (number < preamble + 2) & coded, -1, 1) * rows.sign()
-    symbol = position.long().clamp_(max=len(number) - 1)
-    sweep = (position + shifts.gather(1, symbol)).frac_().sub_(0.5)
-    return frequency_modulate(sweep * slopes.gather(1, symbol) * rows.bandwidth)
+    return lora(shifts, slopes, symbol_rate, rows.bandwidth, rows.samples)
 
 
 def chirp(rows: Rows) -> Tensor:
     """LoRa with spreading factors 5 to 12, or the plain sweeps of a radar or jammer."""
     chips = (2 ** rows.uniform(5, 13).floor()).minimum(rows.bandwidth * rows.length / rows.log_uniform(1, 6))
-    return lora(rows, rows.bandwidth / chips.clamp(min=16), coded=rows.chance(0.75))
+    return chirps(rows, rows.bandwidth / chips.clamp(min=16), coded=rows.chance(0.75))
 
 
 def noise_hump(rows: Rows) -> Tensor:
@@ -101,4 +90,4 @@ def impulses(rows: Rows) -> Tensor:
     """Sparks: clicks of any height at random times."""
     sparks = rows.chance(rows.log_uniform(1, 12) / rows.length, rows.samples) | (rows.time == (rows.length / 2).floor())
     clicks = rows.noise() * sparks
-    return filtered(clicks, torch.sigmoid((0.5 - frequencies(clicks).abs() / rows.bandwidth) * 6 * math.pi))
+    return filtered(clicks, band_edge(frequencies(clicks).abs() / rows.bandwidth - 0.5, 0.05))
