@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from scipy.signal import spectrogram
 
 import uavlit
 from benchmarks.timing import Row, seconds
+from benchmarks.trials.air import HOPPERS, Air, ofdm
 from uavlit.signals.draws import Draws
 from uavlit.signals.field.scenes import Receiver, render
 from uavlit.signals.field.transmitters import Transmitter
@@ -63,6 +64,26 @@ def busy() -> np.ndarray:
     return _recorded([_sender(label, width_hz, *timing, center_hz) for (label, width_hz, center_hz), timing in rows])
 
 
+def crowded() -> np.ndarray:
+    """Wi-Fi channel 6 on the air half of the time, with ExpressLRS at 250 Hz and Bluetooth, at 20 to 28 dB.
+
+    Frames last 0.1 to 2 ms, and each is acknowledged. None of this comes from uavlit's simulator.
+    """
+    numbers = np.random.default_rng(0)
+    air = Air(numbers, 2437e6, RATE_HZ, SAMPLES / RATE_HZ)
+    wifi = partial(air.send, partial(ofdm, carriers=52, spacing_hz=312.5e3, prefix=0.25), 16.6e6, 20)
+    sifs_s, acknowledgement_s, difs_s = 16e-6, 44e-6, 34e-6
+    frames_s = numbers.uniform(0.1e-3, 2e-3, round(air.seconds / 2 / (1.05e-3 + acknowledgement_s)))
+    exchanges_s = frames_s + sifs_s + acknowledgement_s + difs_s
+    idle_s = numbers.dirichlet(np.ones(len(frames_s))) * (air.seconds - exchanges_s.sum())
+    starts_s = np.cumsum(idle_s + exchanges_s) - exchanges_s
+    wifi(starts_s, frames_s, air.center_hz)
+    wifi(starts_s + frames_s + sifs_s, acknowledgement_s, air.center_hz)
+    air.hopper(next(link for link in HOPPERS if (link.family, link.period_ms) == ("ExpressLRS", 4)), 25)
+    air.bluetooth(20)
+    return air.samples / 100
+
+
 def _recorded(transmitters: list[Transmitter]) -> np.ndarray:
     receiver = Receiver(noise_dbfs=-32, slope_db=2, rolloff_db=6, dc_db=-10)
     return render(transmitters, SAMPLES, RATE_HZ, Draws("benchmark"), receiver).samples
@@ -91,11 +112,11 @@ def _command_seconds(path: Path) -> float:
 def measure() -> Iterator[Row]:
     model, quiet = uavlit.load("field"), sparse()
 
-    def scan(path: Path) -> None:
-        list(uavlit.scan(path, RATE_HZ, datatype=path.suffix[1:], model=model))
+    def scan(path: Path, gather: Callable[[Iterator], list]) -> None:
+        gather(uavlit.scan(path, RATE_HZ, datatype=path.suffix[1:], model=model))
 
-    def row(work: str, path: Path, count: int) -> Row:
-        ours, theirs = seconds(partial(scan, path), partial(_read_and_transform, path), budget_s=3)
+    def row(work: str, path: Path, count: int, gather: Callable[[Iterator], list] = list) -> Row:
+        ours, theirs = seconds(partial(scan, path, gather), partial(_read_and_transform, path), budget_s=3)
         return Row(work, count / ours / 1e6, "MS/s", "read + SciPy spectrogram", count / theirs / 1e6)
 
     with tempfile.TemporaryDirectory() as name:
@@ -111,6 +132,8 @@ def measure() -> Iterator[Row]:
             "two always on and 400 packets a second": busy,
         }.items():
             yield row(f"scan, {work}, cf32", _stored(scene(), folder / "busy.cf32", 4), 4 * SAMPLES)
+        work = "Scan and links, 20 MS/s, Wi-Fi half of the time, ExpressLRS and Bluetooth"
+        yield row(work, _stored(crowded(), folder / "busy.cf32", 4), 4 * SAMPLES, uavlit.find_links)
         small_s = _command_seconds(_stored(quiet[: 2**17], folder / "small.cu8"))
         yield Row(f"`uavlit scan`, a small file with start-up ({small_s:.2f} s)", 1 / small_s, "files/s")
         rate = 40 * SAMPLES / _command_seconds(_stored(quiet, folder / "long.cu8", 40)) / 1e6
