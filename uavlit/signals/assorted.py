@@ -1,11 +1,20 @@
 """Signals of every shape in time and frequency, from which the blind SNR estimator learns."""
 
+import math
+
 import torch
 from torch import Tensor
 
 from uavlit.signals.channel import amplitude, rayleigh, unit_power
 from uavlit.signals.draws import Draws
-from uavlit.signals.waveforms import ask, frequency_modulate, keyed_tones, phasor, qam, qam_symbols, symbol_clock
+from uavlit.signals.filters import filtered, frequencies, root_raised_cosine
+from uavlit.signals.messages import levels, qam_symbols, symbol_durations
+from uavlit.signals.modulators.ask import ask
+from uavlit.signals.modulators.fsk import fsk
+from uavlit.signals.modulators.ofdm import ofdm
+from uavlit.signals.modulators.qam import shaped_qam
+from uavlit.signals.modulators.switched_fsk import switched_fsk
+from uavlit.signals.waveforms import frequency_modulate, phasor
 
 
 def assorted_signals(count: int, samples: int, draws: Draws, real: bool) -> Tensor:
@@ -32,46 +41,58 @@ def _baseband(width: Tensor, plain_fsk: Tensor, samples: int, draws: Draws) -> T
     signals = torch.empty(len(width), samples, dtype=torch.complex64, device=draws.device)
     for number, kind in enumerate(kinds):
         if len(rows := (chosen == number).nonzero()[:, 0]):
-            signals[rows] = kind(width[rows], samples, draws).to(signals.dtype)
-    filtered = _band_limit(signals, width * draws.uniform(0.8, 1.3, len(width)), draws)
-    return torch.where((_chance(0.55, len(width), draws) & ~plain_fsk)[:, None], filtered, signals)
+            signals[rows] = kind(width[rows, None], samples, draws).to(signals.dtype)
+    if len(rows := (_chance(0.55, len(width), draws) & ~plain_fsk).nonzero()[:, 0]):
+        signals[rows] = _band_limit(signals[rows], width[rows, None] * draws.uniform(0.8, 1.3, len(rows), 1), draws)
+    return signals
 
 
 def _fsk(width: Tensor, samples: int, draws: Draws) -> Tensor:
-    index = torch.where(_chance(0.5, len(width), draws), 0.5, draws.log_uniform(0.3, 5, len(width)))
-    tones = draws.choice((2, 2, 2, 4), len(width))
-    symbol_samples = (1 + index * (tones - 1)) / width
-    level = ask(tones, symbol_samples, samples, draws) - (tones[:, None] - 1) / 2
+    """Like the other kinds, for a column `width[batch, 1]`."""
+    index = torch.where(_chance(0.5, len(width), draws), 0.5, draws.log_uniform(0.3, 5, len(width)))[:, None]
+    tones = draws.choice((2, 2, 2, 4), *width.shape)
+    rate = width / (1 + index * (tones - 1))
+    durations = symbol_durations(1 / rate, samples, draws)
+    shifts = levels(tones, *durations.shape, draws=draws) - (tones - 1) / 2
     # A Gaussian filter of time-bandwidth product 0.3 to 1 makes GFSK of some.
-    cutoff = torch.where(_chance(0.25, len(width), draws), draws.uniform(0.3, 1, len(width)) / symbol_samples, 1e3)
-    response = 2 ** (-0.5 * (torch.fft.rfftfreq(samples, device=draws.device) / cutoff[:, None]).square())
-    level = torch.fft.irfft(torch.fft.rfft(level) * response, samples)
-    return frequency_modulate(level * (index / symbol_samples)[:, None])
+    cutoff = torch.where(_chance(0.25, len(width), draws)[:, None], draws.uniform(0.3, 1, *width.shape) * rate, 1e3)
+    return fsk(shifts, durations, index * rate, samples, cutoff)
 
 
 def _switched_tones(width: Tensor, samples: int, draws: Draws) -> Tensor:
-    index = draws.log_uniform(0.5, 5, len(width))
-    return keyed_tones(width * index / (1 + index), (1 + index) / width, samples, draws)
+    index = draws.log_uniform(0.5, 5, *width.shape)
+    rate = width / (1 + index)
+    durations = symbol_durations(1 / rate, samples, draws)
+    signs = draws.choice((-1.0, 1.0), *durations.shape)
+    return switched_fsk(signs, durations, index * rate / 2, draws.uniform(0, 1, *width.shape), samples)
 
 
 def _rectangular_qam(width: Tensor, samples: int, draws: Draws) -> Tensor:
-    return qam(2 + 2 * int(draws.integers(2)), 2 / width, samples, draws)
+    durations = symbol_durations(2 / width, samples, draws)
+    return ask(qam_symbols(2 + 2 * int(draws.integers(2)), *durations.shape, draws=draws), durations, samples)
 
 
 def _shaped_qam(width: Tensor, samples: int, draws: Draws) -> Tensor:
-    clock, _ = symbol_clock((1.25 / width).round(), samples, draws)
-    impulses = qam(4, torch.ones_like(width), samples, draws) * clock.diff(prepend=clock[:, :1] - 1)
-    return _band_limit(impulses, width, draws)
+    """Always filtered, or the modulator's faint images would set the floor at a high SNR."""
+    rolloff = draws.log_uniform(0.02, 0.8, *width.shape)
+    rate = width / (1 + rolloff / 2)
+    symbols = qam_symbols(4, len(width), 64 * math.ceil(samples * rate.max() / 64), draws=draws)
+    return _band_limit(shaped_qam(symbols, rate, rolloff, samples), width, draws)
 
 
 def _ofdm(width: Tensor, samples: int, draws: Draws) -> Tensor:
-    """Plain OFDM, whose symbols meet with a jump. All rows share one symbol length and prefix."""
-    size = int(draws.log_uniform(64, 8192))
-    period = size + int(size * draws.uniform(0, 0.25))
-    is_used = torch.fft.fftfreq(size, device=draws.device).abs() <= (width / 2).clamp(min=1.1 / size)[:, None, None]
-    symbols = torch.fft.ifft(qam_symbols(2, len(width), samples // period + 2, size, draws=draws) * is_used)
-    start = int(draws.integers(period))
-    return torch.cat([symbols, symbols[..., : period - size]], 2).flatten(1)[:, start : start + samples]
+    """Plain OFDM, whose symbols meet with a jump. All rows share one symbol length and prefix.
+
+    Both are whole samples, and the grid spans the whole band, so that the modulator leaves no images.
+    """
+    size = 16 * int(draws.log_uniform(4, 512))
+    prefix = int(size * draws.uniform(0, 0.25))
+    carriers = torch.arange(size, device=draws.device) - size // 2
+    is_used = (carriers + 0.5).abs() < (width[..., None] * size / 2).clamp(min=1)
+    start = int(draws.integers(size + prefix))
+    grid = qam_symbols(2, len(width), (start + samples) // (size + prefix) + 1, size, draws=draws) * is_used
+    spacing = torch.full_like(width, (1 + 1e-12) / size, dtype=torch.float64)  # so that rounding never falls short
+    return ofdm(grid, spacing, torch.full_like(spacing, prefix / size), start + samples)[:, start:]
 
 
 def _noise_like(width: Tensor, samples: int, draws: Draws) -> Tensor:
@@ -79,20 +100,21 @@ def _noise_like(width: Tensor, samples: int, draws: Draws) -> Tensor:
 
 
 def _keyed_carrier(width: Tensor, samples: int, draws: Draws) -> Tensor:
-    keyed = ask(torch.full_like(width, 2), 2 / width, samples, draws) + 0.01
+    durations = symbol_durations(2 / width, samples, draws)
+    keyed = ask(levels(2, *durations.shape, draws=draws), durations, samples) + 0.01
     return torch.where(_chance(0.6, len(width), draws)[:, None], keyed, 1.0)
 
 
 def _band_limit(signals: Tensor, width: Tensor, draws: Draws) -> Tensor:
     """Filter to `width`: root-raised-cosine edges from sheer to gentle, or a Butterworth's of order 4 to 16."""
     count, samples = signals.shape
-    offset = torch.fft.fftfreq(samples, device=draws.device).abs() / (width.clamp(min=4 / samples)[:, None] / 2)
+    offset = frequencies(signals).abs() / (width.clamp(min=4 / samples) / 2)
     edge = draws.uniform(0, 0.9, count, 1).square() + 1e-3
-    cosine = torch.sin(torch.pi / 2 * ((1 - offset) / edge).clamp(0, 1))
+    cosine = root_raised_cosine(offset + (edge - 1) / 2, edge)  # moved so that it ends at an offset of 1
     butterworth = (1 + offset.clamp(max=10) ** (2 * draws.log_uniform(4, 16, count, 1))).rsqrt() * (offset < 10)
     response = torch.where(_chance(0.75, count, draws)[:, None], cosine, butterworth)
     stop_band = amplitude(draws.uniform(-160, -45, count, 1)) / offset.clamp(min=1)
-    return torch.fft.ifft(torch.fft.fft(signals) * response.maximum(stop_band))
+    return filtered(signals, response.maximum(stop_band))
 
 
 def _carrier(width: Tensor, band: float, hops: Tensor, samples: int, draws: Draws) -> Tensor:

@@ -1,4 +1,4 @@
-"""Textbook band-limited signals, for testing SNR estimators. The blind one does not learn from this code."""
+"""Textbook band-limited signals, for testing SNR estimators. The blind one does not learn from these draws."""
 
 from collections.abc import Callable
 

@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 import torch
 from pydantic import Field, PositiveInt, validate_call
 from torch import Tensor
-from torch.nn import functional
 
 from uavlit.errors import UserError
 from uavlit.signals.channel import add_noise, amplitude, mean_power, rayleigh
 from uavlit.signals.draws import Draws
-from uavlit.signals.waveforms import frequency_modulate, phasor, qam_symbols
+from uavlit.signals.messages import qam_symbols
+from uavlit.signals.modulators.passband import HoppedCarrier
+from uavlit.signals.waveforms import phasor
 
 _FSK_INDEX = {"msk": 0.5, "fsk": 1.0}
 _QAM_SIDE = {"qpsk": 2, "qam16": 4}
@@ -49,12 +50,10 @@ class HoppingGenerator:
         self.hops, self.dwell, self.channels, self.samples = hops, dwell, channels, hops * dwell
         self.modulation, self.symbol_samples = modulation, symbol_samples
         self.fading, self.gain_db = fading, gain_db
-        # Between one hop or symbol boundary and the next, a stretch, the signal is a plain tone out of a small table.
+        # Between one hop or symbol boundary and the next, a stretch, the signal is a plain tone.
         self.stretch = math.gcd(dwell, symbol_samples)
         shift = _FSK_INDEX.get(modulation, 0) / (2 * symbol_samples)
-        self.frequencies = torch.stack([carriers - shift, carriers + shift], 1).flatten()
-        tones = phasor(-self.frequencies[:, None] * torch.arange(self.stretch))
-        self.tones = torch.view_as_real(tones).mT.flatten(0, 1)  # a row of cos and a row of -sin for each frequency
+        self.carrier = HoppedCarrier(torch.stack([carriers - shift, carriers + shift], 1).flatten(), self.stretch)
 
     def __call__(self, snr_db: Tensor, draws: Draws) -> tuple[Tensor, Tensor]:
         """The received records `[batch, samples]` at `snr_db[batch]`, and the same records without their noise."""
@@ -70,14 +69,10 @@ class HoppingGenerator:
 
         order = draws.uniform(0, 1, count, self.channels).argsort()
         tone = 2 * order[:, hop % self.channels] + draws.integers(2, count, symbols)[:, symbol]
-        opening = frequency_modulate(self.frequencies.to(draws.device)[tone].roll(1, -1) * self.stretch)
-        opening *= self._gains(count, draws)[:, hop]
+        gains = self._gains(count, draws)[:, hop]
         if self.modulation in _QAM_SIDE:
-            opening *= qam_symbols(_QAM_SIDE[self.modulation], count, symbols, draws=draws)[:, symbol]
-
-        rows, weights = torch.stack([2 * tone, 2 * tone + 1], 2).view(-1, 2), torch.view_as_real(opening).view(-1, 2)
-        waves = functional.embedding_bag(rows, self.tones.to(draws.device), mode="sum", per_sample_weights=weights)
-        windows = waves.view(count, -1).unfold(1, self.samples, 1)
+            gains *= qam_symbols(_QAM_SIDE[self.modulation], count, symbols, draws=draws)[:, symbol]
+        windows = self.carrier(tone, gains).unfold(1, self.samples, 1)
         return windows[torch.arange(count, device=draws.device), draws.integers(self.dwell, count)]
 
     def _gains(self, count: int, draws: Draws) -> Tensor:

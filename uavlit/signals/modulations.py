@@ -11,8 +11,11 @@ import torch
 from pydantic import AfterValidator, Field, validate_call
 from torch import Tensor
 
-from uavlit.signals import waveforms
+from uavlit.signals import messages
 from uavlit.signals.draws import Draws
+from uavlit.signals.modulators.analog import dsb, ssb
+from uavlit.signals.modulators.ask import ask
+from uavlit.signals.modulators.switched_fsk import switched_fsk
 
 SETTINGS = 3
 
@@ -65,6 +68,9 @@ class _Keyed(Modulation):
         reach = self.margin(settings) + 1 / self.symbol_samples(settings)
         return -reach, reach
 
+    def durations(self, settings: Tensor, samples: int, draws: Draws) -> Tensor:
+        return messages.symbol_durations(self.symbol_samples(settings)[:, None], samples, draws)
+
 
 class Ask(_Keyed):
     @validate_call
@@ -77,7 +83,8 @@ class Ask(_Keyed):
         self.levels = levels
 
     def baseband(self, settings: Tensor, samples: int, draws: Draws) -> Tensor:
-        return waveforms.ask(draws.choice(self.levels, len(settings)), self.symbol_samples(settings), samples, draws)
+        order, durations = draws.choice(self.levels, len(settings), 1), self.durations(settings, samples, draws)
+        return ask(messages.levels(order, *durations.shape, draws=draws), durations, samples)
 
 
 class Fsk(_Keyed):
@@ -90,7 +97,9 @@ class Fsk(_Keyed):
         return within(self.spacing, settings[..., 2]) / 2
 
     def baseband(self, settings: Tensor, samples: int, draws: Draws) -> Tensor:
-        return waveforms.keyed_tones(2 * self.margin(settings), self.symbol_samples(settings), samples, draws)
+        durations, phase = self.durations(settings, samples, draws), draws.uniform(0, 1, len(settings), 1)
+        signs = draws.choice((-1.0, 1.0), *durations.shape)
+        return switched_fsk(signs, durations, self.margin(settings)[:, None], phase, samples)
 
 
 class Qam(_Keyed):
@@ -100,7 +109,8 @@ class Qam(_Keyed):
         self.side = side
 
     def baseband(self, settings: Tensor, samples: int, draws: Draws) -> Tensor:
-        return waveforms.qam(self.side, self.symbol_samples(settings), samples, draws)
+        durations = self.durations(settings, samples, draws)
+        return ask(messages.qam_symbols(self.side, *durations.shape, draws=draws), durations, samples)
 
 
 class _Analog(Modulation):
@@ -113,6 +123,9 @@ class _Analog(Modulation):
     def highest(self, settings: Tensor) -> Tensor:
         return within(self.span, settings[..., 1])
 
+    def message(self, settings: Tensor, samples: int, draws: Draws) -> Tensor:
+        return messages.analytic_message(self.highest(settings)[:, None], samples, draws)
+
 
 class Dsb(_Analog):
     def band(self, settings: Tensor) -> tuple[Tensor, Tensor]:
@@ -120,7 +133,7 @@ class Dsb(_Analog):
         return -highest, highest
 
     def baseband(self, settings: Tensor, samples: int, draws: Draws) -> Tensor:
-        return waveforms.analytic_message(self.highest(settings), samples, draws).real
+        return dsb(self.message(settings, samples, draws)).real
 
 
 class Ssb(_Analog):
@@ -129,9 +142,7 @@ class Ssb(_Analog):
         return edge.clamp(max=0), edge.clamp(min=0)
 
     def baseband(self, settings: Tensor, samples: int, draws: Draws) -> Tensor:
-        message = waveforms.analytic_message(self.highest(settings), samples, draws)
-        message.imag *= self._side(settings)[:, None]
-        return message
+        return ssb(self.message(settings, samples, draws), self._side(settings)[:, None])
 
     @staticmethod
     def _side(settings: Tensor) -> Tensor:

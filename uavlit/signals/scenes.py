@@ -12,6 +12,7 @@ from uavlit.errors import UserError
 from uavlit.signals.channel import add_noise, amplitude, mean_power
 from uavlit.signals.draws import Draws
 from uavlit.signals.modulations import SETTINGS, Ask, Dsb, FrequencySpan, Fsk, Modulation, Qam, Ssb
+from uavlit.signals.modulators.passband import upconverted
 from uavlit.signals.waveforms import ramp
 
 SAMPLES = 2048
@@ -139,10 +140,6 @@ class SceneGenerator:
 
     def _transmit(self, baseband: Tensor, carrier: Tensor, draws: Draws) -> Tensor:
         """The real passband wave, with a random phase and a power of 1."""
-        start = draws.uniform(0, 1, len(carrier), 1)
-        phase = torch.addcmul(start, carrier[:, None], ramp(SAMPLES, carrier)).frac_().mul_(2 * math.pi)
-        wave = phase.cos().mul_(baseband.real)
-        if baseband.is_complex():
-            wave.addcmul_(phase.sin_(), baseband.imag, value=-1)
+        wave = upconverted(baseband, carrier[:, None], draws.uniform(0, 1, len(carrier), 1))
         level = amplitude(self.power_spread_db * draws.normal(len(wave)))
         return wave.mul_((level * mean_power(wave).clamp(min=1e-30).rsqrt())[:, None])
