@@ -8,7 +8,7 @@ from pathlib import Path
 
 from uavlit.cli import options
 from uavlit.cli.messages import say
-from uavlit.cli.network.signals import handling
+from uavlit.cli.signals import handling, hangups
 from uavlit.errors import UserError
 
 MOST_NODES, MOST_SECONDS = 16, 3600
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise UserError(f"{arguments.output} is not empty; simulated decisions need a folder of their own")
     names = [f"node-{number}" for number in range(1, arguments.nodes + 1)]
     with (
-        handling(signal.default_int_handler, signal.SIGTERM, signal.SIGHUP),  # or the broker would be left running
+        handling(signal.default_int_handler, signal.SIGTERM, *hangups()),  # or the broker would be left running
         tempfile.TemporaryDirectory(prefix="uavlit-") as scratch,
         LocalBroker(Path(scratch), names) as local,
     ):

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from uavlit.cli.messages import discard_stdout, plain_warnings, replace_closed_streams, say
+from uavlit.cli.terminal import surviving_hangup
 from uavlit.errors import UserError
 
 COMMANDS = {
@@ -32,9 +33,14 @@ HYDRA_PROGRAMS = ("train", "evaluate")
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A user's mistake becomes one line on stderr."""
     replace_closed_streams()
+    with surviving_hangup():
+        return _status(list(sys.argv[1:] if argv is None else argv))
+
+
+def _status(argv: list[str]) -> int:
     try:
         with plain_warnings():
-            status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+            status = _dispatch(argv)
         sys.stdout.flush()
     except BrokenPipeError:
         discard_stdout()

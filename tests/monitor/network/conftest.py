@@ -1,3 +1,4 @@
+import signal
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -51,6 +52,12 @@ def broker_folder(tmp_path):
 def local(broker_folder):
     with LocalBroker(broker_folder, ["north", "south", "west"]) as running:
         yield running
+
+
+@pytest.fixture
+def without_nohup():
+    """A `preexec_fn`, for tests that are themselves run under nohup."""
+    return lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture

@@ -135,9 +135,10 @@ def test_tls_checks_the_certificate(broker_folder, until):
                 pass
 
 
-def test_sigterm_stops_a_centre_cleanly(start_center):
-    center = start_center()
-    center.send_signal(signal.SIGTERM)
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_stops_a_centre_cleanly(start_center, without_nohup, stop):
+    center = start_center(preexec_fn=without_nohup)
+    center.send_signal(stop)
     board, said = center.communicate(timeout=60)
     assert (center.returncode, said) == (0, "") and "0 decisions" in board
 

@@ -70,7 +70,8 @@ def test_fuse_names_a_bad_file(cli, write, tmp_path):
     assert "not one that" in cli("fuse", tmp_path).err
 
 
-def test_the_demo_names_both_links_and_its_folder_can_be_fused_again(cli, broker_folder, tmp_path):
+def test_the_demo_names_both_links_and_its_folder_can_be_fused_again(cli, broker_folder, tmp_path, monkeypatch):
+    monkeypatch.delattr(signal, "SIGHUP")  # as on Windows
     result = cli("demo", "--nodes", 2, "--seconds", 2, "--output", tmp_path / "out")
     assert result.status == 0 and result.out.count("ended") == 2, result.err
     links = typed(cli("fuse", tmp_path / "out", "--json"), "link")
@@ -83,7 +84,8 @@ def test_without_mosquitto_the_demo_says_how_to_install_it(cli, monkeypatch):
     assert result.status == 1 and "apt-get install mosquitto" in result.err
 
 
-def test_a_node_on_stdin_publishes_decisions_and_hands_over_at_sigterm(local, tmp_path, until):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_node_on_stdin_publishes_decisions_and_hands_over_at_a_signal(local, tmp_path, until, without_nohup, stop):
     samples = np.random.default_rng(0).normal(0, 0.01, 2**21).astype(np.float32).view(np.complex64)
     samples[50_000:70_000] += 0.1 * np.exp(0.6j * np.arange(20_000))
     (tmp_path / "password").write_text(local.passwords["north"] + "\r\n")
@@ -101,12 +103,12 @@ def test_a_node_on_stdin_publishes_decisions_and_hands_over_at_sigterm(local, tm
 
     with (
         local.login("center").connection("center", "uavlit/nodes/+", acknowledge, print) as center,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as node,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=without_nohup) as node,
     ):
         node.stdin.write(samples.tobytes())
         node.stdin.flush()
         until(lambda: batches)
-        node.send_signal(signal.SIGTERM)
+        node.send_signal(stop)
         said, status = node.stderr.read().decode(), node.wait(60)
     heard = [record for batch in batches.values() for record in batch.records if isinstance(record, Emission)]
     assert status == 130 and said.endswith(f"decisions made: {len(heard)}, stored by the centre: {len(heard)}\n"), said

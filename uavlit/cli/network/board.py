@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from uavlit.cli.messages import printable, say
-from uavlit.cli.network.signals import handling
+from uavlit.cli.signals import handling, hangups
 from uavlit.monitor.network.broker import Broker
 from uavlit.monitor.network.center import Center, Node
 from uavlit.monitor.network.serving import serve
@@ -22,7 +22,7 @@ LOG_EVERY_S = 10.0
 
 
 def show(center: Center, broker: Broker, is_over: Callable[[bool], bool]) -> None:
-    """Serve until Ctrl-C, SIGTERM or `is_over(all is fused)`. Without a terminal, print the board now and then."""
+    """Serve until a signal or `is_over(all is fused)`. Without a terminal, print the board now and then."""
     console, logged_at = Console(markup=False, emoji=False, highlight=False), time.monotonic()
     stop = threading.Event()
     if not console.is_terminal:
@@ -30,7 +30,7 @@ def show(center: Center, broker: Broker, is_over: Callable[[bool], bool]) -> Non
     with closing(serve(center, broker, say)) as rounds:
         next(rounds)
         with (
-            handling(lambda *_: stop.set(), signal.SIGINT, signal.SIGTERM),  # they wait for the round to end
+            handling(lambda *_: stop.set(), signal.SIGINT, signal.SIGTERM, *hangups()),  # they wait for the round
             Live(console=console, auto_refresh=False, transient=True) as live,
         ):
             say(f"the centre is listening at {broker}")
@@ -42,8 +42,8 @@ def show(center: Center, broker: Broker, is_over: Callable[[bool], bool]) -> Non
                 elif time.monotonic() - logged_at > LOG_EVERY_S:
                     console.print(board(center))
                     logged_at = time.monotonic()
-    center.find_links()
-    center.commit()
+            center.find_links()
+            center.commit()
     console.print(board(center))
 
 

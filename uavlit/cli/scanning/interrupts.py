@@ -1,20 +1,22 @@
-"""Ctrl-C or SIGTERM as the end of a recording, which is the only end that a live stream has."""
+"""Ctrl-C, SIGTERM or SIGHUP as the end of a recording, which is the only end that a live stream has."""
 
 import signal
 import threading
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from uavlit.cli.signals import handling, hangups
 from uavlit.recordings.recording import Recording
 
-_USUAL_HANDLERS: dict[int, Any] = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.SIG_DFL}
+_USUAL_HANDLERS = signal.default_int_handler, signal.SIG_DFL
 
 
 class Interruptible:
-    """Within its block, Ctrl-C or SIGTERM ends `recording`'s samples, so that what was heard is still reported.
+    """Within its block, each of these signals ends `recording`'s samples, so that what was heard is still reported.
 
     A second Ctrl-C interrupts as usual. A second SIGTERM does not, as `timeout` sends two.
     """
@@ -26,15 +28,14 @@ class Interruptible:
         self.recording = replace(recording, source=self)
 
     def __enter__(self) -> Self:
-        is_main = threading.current_thread() is threading.main_thread()
-        self._replaced = {n: usual for n, usual in _USUAL_HANDLERS.items() if is_main and signal.getsignal(n) is usual}
-        for number in self._replaced:
-            signal.signal(number, self._interrupt)
+        self._handlers = ExitStack()
+        if threading.current_thread() is threading.main_thread():
+            free = [n for n in (signal.SIGINT, signal.SIGTERM, *hangups()) if signal.getsignal(n) in _USUAL_HANDLERS]
+            self._handlers.enter_context(handling(self._interrupt, *free))
         return self
 
     def __exit__(self, *_: object) -> None:
-        for number, usual in self._replaced.items():
-            signal.signal(number, usual)
+        self._handlers.close()
 
     def chunks(self, start: int, stop: int | None, size: int) -> Iterator[np.ndarray]:
         chunks = self._source.chunks(start, stop, size)
