@@ -20,7 +20,8 @@ from uavlit.monitor.network.broker import PASSWORD_VARIABLE
 from uavlit.monitor.network.journal import open_journal
 from uavlit.monitor.network.messages import CENTER
 from uavlit.monitor.network.mosquitto import LocalBroker
-from uavlit.monitor.network.outbox import Outbox, publishing
+from uavlit.monitor.network.outbox import Outbox
+from uavlit.monitor.network.publishing import publishing
 from uavlit.monitor.records import Coverage, Receiver
 from uavlit.results import Emission
 

@@ -14,7 +14,7 @@ from uavlit.errors import UserError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="- for raw samples on stdin, a named pipe, or a recording")
-    add("--name", default=socket.gethostname(), help="also its user name at the broker (default: the host's name)")
+    add("--name", default=socket.gethostname(), help="how the centre lists it (default: the host's name)")
     options.add_recording_flags(parser)
     options.add_model(parser)
     start = "of the first sample, in ISO 8601 (default: from the file, or else when it arrives)"
@@ -29,7 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
     from uavlit.monitor.network.backlog import Backlog
     from uavlit.monitor.network.messages import checked_name
     from uavlit.monitor.network.node import report, watch_live
-    from uavlit.monitor.network.outbox import Outbox, publishing
+    from uavlit.monitor.network.outbox import Outbox
+    from uavlit.monitor.network.publishing import publishing
     from uavlit.monitor.scanning import receiver_of, scanning_model, watch
     from uavlit.recordings.opening import open_recording
 
@@ -55,4 +56,4 @@ def run(arguments: argparse.Namespace) -> int:
     finally:
         if outbox.produced or outbox.is_done:
             say(outbox.summary())
-    return 130 if stream.was_interrupted else int(not outbox.is_done or outbox.dropped > 0)
+    return 130 if stream.was_interrupted else int(not outbox.is_whole)

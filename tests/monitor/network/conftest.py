@@ -1,4 +1,7 @@
+import os
 import signal
+import subprocess
+import sys
 import time
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -52,6 +55,24 @@ def broker_folder(tmp_path):
 def local(broker_folder):
     with LocalBroker(broker_folder, ["north", "south", "west"]) as running:
         yield running
+
+
+@pytest.fixture
+def start_center(local, tmp_path):
+    processes = []
+
+    def start(*flags, **options):
+        command = ["center", "--broker", f"127.0.0.1:{local.port}", "--output", tmp_path / "center", *flags]
+        environment = {**os.environ, "UAVLIT_MQTT_PASSWORD": local.passwords["center"]}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+        processes.append(subprocess.Popen([sys.executable, "-m", "uavlit", *command], env=environment, **pipes))
+        assert "listening" in processes[-1].stderr.readline()
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()
 
 
 @pytest.fixture

@@ -1,13 +1,14 @@
 """With a real Mosquitto on loopback, and the shipped configuration."""
 
-import os
+import re
 import resource
 import signal
 import subprocess
-import sys
+import time
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -15,27 +16,10 @@ from uavlit.errors import UserError
 from uavlit.monitor.network.broker import Broker
 from uavlit.monitor.network.journal import stored_batches
 from uavlit.monitor.network.mosquitto import LocalBroker
-from uavlit.monitor.network.outbox import Outbox, publishing
+from uavlit.monitor.network.outbox import Outbox
+from uavlit.monitor.network.publishing import publishing
 from uavlit.monitor.records import Coverage, read_records
 from uavlit.results import Emission
-
-
-@pytest.fixture
-def start_center(local, tmp_path):
-    processes = []
-
-    def start(*flags, **options):
-        command = ["center", "--broker", f"127.0.0.1:{local.port}", "--output", tmp_path / "center", *flags]
-        environment = {**os.environ, "UAVLIT_MQTT_PASSWORD": local.passwords["center"]}
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
-        processes.append(subprocess.Popen([sys.executable, "-m", "uavlit", *command], env=environment, **pipes))
-        assert "listening" in processes[-1].stderr.readline()
-        return processes[-1]
-
-    yield start
-    for process in processes:
-        process.kill()
-        process.communicate()
 
 
 def test_every_decision_counts_once_across_a_killed_centre_and_broker(
@@ -79,6 +63,43 @@ def test_every_decision_counts_once_across_a_killed_centre_and_broker(
     fused = [r for r in read_records(tmp_path / "center" / "fused.jsonl") if isinstance(r, Emission)]
     packets = {round((e.start_s - 0.002 * seed) / 0.002) for seed, own in enumerate(heard.values()) for e in own}
     assert len(fused) == len(packets)
+
+
+def test_a_centre_that_was_restarted_beside_another_has_everything(
+    local, start_center, tmp_path, receiver, hops, until
+):
+    outbox, heard, second = Outbox(receiver), hops(1)[:300], ("--output", tmp_path / "second")
+    start_center()
+    restarted = start_center(*second)
+    with publishing(outbox, "north", local.login("north"), print, linger_s=60):
+        outbox.put(heard[:100])
+        until(lambda: [center.stored for center in outbox.centers.values()] == [100, 100])
+        restarted.kill(), restarted.wait()
+        outbox.put(heard[100:200])
+        until(lambda: outbox.delivered == 200)
+        start_center(*second)
+        outbox.put(heard[200:])
+    assert outbox.is_whole and outbox.summary().count(": 300") == 3
+    for folder in ("center", "second"):
+        assert [record for _, batch in stored_batches(tmp_path / folder) for record in batch.records] == heard
+
+
+def test_a_clock_an_hour_behind_is_told_at_both_ends(local, start_center, tmp_path, receiver, hops, until, monkeypatch):
+    center, start, said = start_center(), datetime.now(UTC) - timedelta(seconds=3), {"north": [], "south": []}
+    outboxes = {"north": Outbox(replace(receiver, start_utc=start))}
+    with monkeypatch.context() as wrong:
+        wrong.setattr(time, "time", lambda right=time.time: right() - 3600)
+        outboxes["south"] = Outbox(replace(receiver, start_utc=start - timedelta(hours=1)))
+    with ExitStack() as nodes:
+        for name, outbox in outboxes.items():
+            nodes.enter_context(publishing(outbox, name, local.login(name), said[name].append, linger_s=0))
+            outbox.put([*hops(1, missed=0.9), Coverage(0, 3, receiver.band_hz)])
+            until(lambda outbox=outbox: outbox.delivered and (tmp_path / "center" / "fused.jsonl").stat().st_size)
+        center.terminate()
+        board, warnings = center.communicate(timeout=60)
+    assert said["north"] == [] and warnings == "".join(f"uavlit: {line}\n" for line in said["south"])
+    assert re.search(r"south's clock is 3,60\d s behind.*\n.*s behind the fusion", warnings)
+    assert re.search(r"south +3,6\d\d s behind .*\nsouth: its clock is 3,60\d s behind", board)
 
 
 def test_a_full_disk_stops_the_centre_with_one_line_and_loses_nothing(local, start_center, tmp_path, receiver, hops):

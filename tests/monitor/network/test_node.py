@@ -49,9 +49,9 @@ def test_a_full_queue_says_what_it_dropped_and_claims_no_coverage_there(receiver
 def test_an_acknowledgement_for_an_earlier_run_frees_nothing(receiver, hops):
     outbox = Outbox(receiver)
     outbox.put(hops(0.2))
-    sent = outbox.payloads()
-    outbox.acknowledge(Ack(version=1, boot="0" * 32, sequence=9))
-    assert outbox.payloads() == [] and outbox.payloads(again=True) == sent
+    outbox.payloads()
+    outbox.acknowledge(Ack(version=1, boot="0" * 32, sequence=1))
+    assert (outbox.oldest, outbox.delivered) == (1, 0)
 
 
 def test_a_node_that_falls_behind_says_so_and_keeps_its_times_true():

@@ -3,7 +3,7 @@
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from rich.console import Console, Group
@@ -14,7 +14,9 @@ from rich.text import Text
 from uavlit.cli.messages import printable, say
 from uavlit.cli.signals import handling, hangups
 from uavlit.monitor.network.broker import Broker
-from uavlit.monitor.network.center import Center, Node
+from uavlit.monitor.network.center import Center
+from uavlit.monitor.network.notices import clock_fault
+from uavlit.monitor.network.roster import Node
 from uavlit.monitor.network.serving import serve
 from uavlit.results import Link
 
@@ -33,7 +35,7 @@ def show(center: Center, broker: Broker, is_over: Callable[[bool], bool]) -> Non
             handling(lambda *_: stop.set(), signal.SIGINT, signal.SIGTERM, *hangups()),  # they wait for the round
             Live(console=console, auto_refresh=False, transient=True) as live,
         ):
-            say(f"the centre is listening at {broker}")
+            say(f"the centre is listening at {broker}, as {center.id}")
             for is_fused in rounds:
                 if stop.is_set() or is_over(is_fused):
                     break
@@ -58,7 +60,8 @@ def board(center: Center) -> Group:
     nodes = _table("node", "state", "band (MHz)", "decisions", "late", "dropped", "clock (ms)", "tuning (kHz)")
     for name, node in sorted(center.nodes.items()):
         nodes.add_row(name, *_node_cells(node, center.zero, center.fuser.offsets.get(name)))
-    return Group(Text(totals), "", links, "", nodes)
+    notes = [Text(f"{name}: {note}") for name, node in sorted(center.nodes.items()) for note in _notes(node)]
+    return Group(Text(totals), "", links, "", nodes, *notes)
 
 
 def _table(*titles: str) -> Table:
@@ -75,10 +78,25 @@ def _link_cells(link: Link) -> list[str]:
 
 
 def _node_cells(node: Node, zero: float, offset: tuple[float, float] | None) -> list[str]:
-    silent_s = time.time() - node.heard_at
-    state = "ended" if node.has_ended else f"silent {silent_s:,.0f} s" if silent_s > LOG_EVERY_S else "live"
-    if (ahead_s := zero + node.settled_s - time.time()) > LOG_EVERY_S:  # its decisions wait for that time
-        state += f", {ahead_s:,.0f} s ahead"
     offsets = [f"{offset[0] * 1e3:+.2f}", f"{offset[1] / 1e3:+.1f}"] if offset else ["-", "-"]
     band = "-".join(f"{edge_hz / 1e6:.1f}" for edge_hz in node.band_hz)
-    return [state, band, f"{node.decisions:,}", f"{node.late:,}", f"{node.dropped:,}", *offsets]
+    return [_state(node, zero), band, f"{node.decisions:,}", f"{node.late:,}", f"{node.dropped:,}", *offsets]
+
+
+def _state(node: Node, zero: float) -> str:
+    silent_s, ahead_s = time.time() - node.heard_at, zero + node.settled_s - time.time()
+    state = "ended" if node.has_ended else f"silent {silent_s:,.0f} s" if silent_s > LOG_EVERY_S else ""
+    if ahead_s > LOG_EVERY_S:  # its decisions wait for that time
+        return f"{state}, {ahead_s:,.0f} s ahead".removeprefix(", ")
+    if not state and node.boot and ahead_s < -LOG_EVERY_S:
+        return f"{-ahead_s:,.0f} s behind"
+    return state or ("late" if node.late_s else "wrong clock" if clock_fault(node.clock_s) else "live")
+
+
+def _notes(node: Node) -> Iterator[str]:
+    if fault := clock_fault(node.clock_s):
+        yield f"its clock is {fault}"
+    if node.late_s:
+        yield f"its decisions are {node.late_s:,.1f} s behind the fusion, and are left out of it"
+    if node.missed:
+        yield f"{node.missed:,} of its decisions went to another centre only"

@@ -33,13 +33,17 @@ def tuning(text: str) -> object:
 
 
 def add_broker(parser: argparse.ArgumentParser) -> None:
-    about = "Any broker but this machine's needs TLS, and a password from UAVLIT_MQTT_PASSWORD or --password-file."
+    about = "Another machine's needs TLS, and --cert-file or a password from UAVLIT_MQTT_PASSWORD or --password-file."
     add = parser.add_argument_group("broker", about).add_argument
     add("--broker", default="127.0.0.1", metavar="HOST[:PORT]", help="default: 127.0.0.1; port 1883, or 8883 with TLS")
+    add("--topic-prefix", default="uavlit", metavar="TOPIC", help="the same for nodes and centre (default: uavlit)")
+    add("--user", metavar="NAME", help="to log in as (default: the node's name, or center)")
     add("--ca-file", type=Path, metavar="PATH", help="use TLS, and trust this certificate (default: the system's)")
+    add("--cert-file", type=Path, metavar="PATH", help="use TLS, and show this client certificate, in PEM")
+    add("--key-file", type=Path, metavar="PATH", help="its private key (default: in --cert-file)")
     add("--password-file", type=Path, metavar="PATH", help="a file whose first line is the password")
     add("--no-tls", action="store_true", help="send everything in the clear, the password too")
-    add("--no-password", action="store_true", help="connect without logging in")
+    add("--no-password", action="store_true", help="connect without a password")
 
 
 def broker(arguments: argparse.Namespace) -> "Broker":
@@ -52,7 +56,17 @@ def broker(arguments: argparse.Namespace) -> "Broker":
                 password = file.readline(MAX_PASSWORD_CHARACTERS).rstrip("\n")
         except (OSError, UnicodeError):  # the path is left out, in case it is the password itself
             raise UserError("--password-file must name a readable text file") from None
-    return Broker.at(arguments.broker, password, arguments.ca_file, arguments.no_tls, arguments.no_password)
+    return Broker.at(
+        arguments.broker,
+        password,
+        arguments.ca_file,
+        arguments.no_tls,
+        arguments.no_password,
+        user=arguments.user,
+        prefix=arguments.topic_prefix,
+        cert_file=arguments.cert_file,
+        key_file=arguments.key_file,
+    )
 
 
 def add_fusion(parser: argparse.ArgumentParser, clock_s: float) -> None:

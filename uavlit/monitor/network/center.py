@@ -1,10 +1,11 @@
 """The centre: it stores each batch once, and fuses the time that the nodes have finished with."""
 
 import math
+import secrets
 import statistics
 from collections import Counter, deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from uavlit.monitor.network.alignment import Tolerances
 from uavlit.monitor.network.fusing import STEP_S, Fuser, Heard, joined_coverage
 from uavlit.monitor.network.journal import Journal
 from uavlit.monitor.network.messages import Ack, Batch, checked_name, decode
+from uavlit.monitor.network.roster import EARLIEST_S, Node
 from uavlit.monitor.records import Coverage, Receiver, Record
 from uavlit.results import Emission, Link
 
@@ -24,22 +26,6 @@ HOLD_S = 2.0  # for a node that has yet to join
 LINK_SPAN_S = 3.0
 MAX_NODES = 1000
 MAX_STEPS = 4  # fused between two looks at the inbox
-EARLIEST_S = -1e11
-
-
-@dataclass
-class Node:
-    """What the centre knows of a node. `settled_s` is on the centre's time axis, and `heard_at` in Unix time."""
-
-    band_hz: tuple[float, float]
-    heard_at: float
-    boot: str = ""
-    settled_s: float = EARLIEST_S
-    patience_s: float = 0.0  # how much longer fusion waits for it
-    has_ended: bool = False
-    decisions: int = 0
-    late: int = 0
-    dropped: int = 0
 
 
 class Center:
@@ -55,6 +41,7 @@ class Center:
     ) -> None:
         self.journal, self.wait_s, self.table = journal, wait_s, table
         state = journal.state
+        self.id: str = state.get("id") or secrets.token_hex(4)  # by which nodes tell centres apart
         self.zero = state.get("zero", math.floor(now))
         self.fused_s: float = state.get("fused_s", EARLIEST_S)
         self.counts: Counter[str] = Counter(state.get("counts", {}))
@@ -62,9 +49,10 @@ class Center:
         self.nodes = {name: Node(**node) for name, node in state.get("nodes", {}).items()}
         for node in self.nodes.values():
             node.patience_s = wait_s if node.patience_s > 0 else 0  # to send what it has kept
+            node.clock_s = None  # this machine's may have been set since
         self.links: list[Link] = []
         self.last_fault = ""
-        self._acks: dict[tuple[str, str], int] = {}
+        self._acks: dict[tuple[str, str], Ack] = {}
         self._targets: deque[tuple[float, float]] = deque()
         self._linked: list[Emission] = []
         self._unlinked: list[Emission] = []
@@ -89,19 +77,19 @@ class Center:
         node = self.nodes.setdefault(name, Node(batch.receiver.band_hz, now))
         stored = self.journal.last_sequence(name, batch.boot)
         if batch.sequence == max(stored + 1, batch.oldest):
-            self._store(name, node, batch, payload)
+            self._store(name, node, batch, payload, is_after_gap=batch.sequence > stored + 1)
             stored = batch.sequence
-        self._acks[name, batch.boot] = stored
+        self._acks[name, batch.boot] = node.answer(batch, stored, self.id, now)
         node.heard_at, node.patience_s = now, 0 if node.has_ended else self.wait_s
 
     def commit(self) -> list[tuple[str, Ack]]:
         """Put everything on disk, for the acknowledgements that may then go to the nodes."""
         if self._is_changed:
             nodes = {name: vars(node) for name, node in self.nodes.items()}
-            state = {"zero": self.zero, "fused_s": self.fused_s, "offsets": self.fuser.offsets}
+            state = {"id": self.id, "zero": self.zero, "fused_s": self.fused_s, "offsets": self.fuser.offsets}
             self.journal.commit({**state, "counts": self.counts, "nodes": nodes})
         acks, self._acks, self._is_changed = self._acks, {}, False
-        return [(name, Ack(version=1, boot=boot, sequence=sequence)) for (name, boot), sequence in acks.items()]
+        return [(name, ack) for (name, _), ack in acks.items()]
 
     def advance(self, now: float) -> bool:
         """Fuse some of what is ready. Returns whether all that is stored has been fused."""
@@ -129,16 +117,20 @@ class Center:
                 node.patience_s -= min(max(now - self._now, 0), self.wait_s / 3)
         self._now = now
 
-    def _store(self, name: str, node: Node, batch: Batch, payload: bytes) -> None:
+    def _store(self, name: str, node: Node, batch: Batch, payload: bytes, is_after_gap: bool) -> None:
         zero_s = self._zero_s(batch)
         ends_s = [zero_s + record.end_s for record in batch.records if isinstance(record, Emission)]
         covered_s = [zero_s + time for r in batch.records if isinstance(r, Coverage) for time in (r.from_s, r.to_s)]
         times_s = ends_s + covered_s or [EARLIEST_S - 1]
         self.journal.add(name, batch, payload, len(ends_s), (min(times_s), max(times_s)))
         if node.boot != batch.boot:
-            node.boot, node.band_hz, node.settled_s = batch.boot, batch.receiver.band_hz, zero_s
+            node.restart(batch, zero_s)
+        if is_after_gap:
+            node.missed = max(batch.before - node.stored, 0)
         node.settled_s = max([node.settled_s, *covered_s])
-        node.decisions += len(ends_s)
+        node.decisions, node.stored = node.decisions + len(ends_s), node.stored + len(ends_s)
+        if ends_s or covered_s:
+            node.late_s = max(self.fused_s - max(times_s), 0)
         node.late += sum(end_s < self.fused_s for end_s in ends_s)
         node.dropped, node.has_ended = batch.dropped, batch.last
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from uavlit.monitor.network.broker import Broker
 from uavlit.monitor.network.node import report
-from uavlit.monitor.network.outbox import Outbox, publishing
+from uavlit.monitor.network.outbox import Outbox
+from uavlit.monitor.network.publishing import publishing
 from uavlit.monitor.scanning import receiver_of, watch
 from uavlit.recordings.datatypes import parse_datatype
 from uavlit.recordings.recording import Recording, Segment
