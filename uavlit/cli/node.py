@@ -35,7 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
     from uavlit.recordings.opening import open_recording
 
     name, broker = checked_name(arguments.name), flags.broker(arguments)
-    recording = open_recording(arguments.file, arguments.sample_rate, arguments.center_frequency, arguments.datatype)
+    recording = open_recording(
+        arguments.file, arguments.sample_rate, arguments.center_frequency, arguments.datatype, arguments.channel
+    )
     if recording.center_hz is None:
         raise UserError(f"{recording.name}: a node must know where it is tuned; give --center-frequency")
     backlog = Backlog(recording) if recording.sample_count is None else None

@@ -119,7 +119,12 @@ def test_a_node_on_stdin_publishes_decisions_and_hands_over_at_a_signal(local, t
 
 @pytest.mark.parametrize(
     ("flags", "fault"),
-    [(["--name", "a/b"], "node's name"), (["--password-file", "hunter2"], "readable"), ([], "--center-frequency")],
+    [
+        (["--name", "a/b"], "node's name"),
+        (["--password-file", "hunter2"], "readable"),
+        (["--channel", "1"], "no channel 1"),
+        ([], "--center-frequency"),
+    ],
 )
 def test_a_node_refuses_bad_flags_before_it_connects(cli, tmp_path, flags, fault):
     np.random.default_rng(0).normal(size=8192).astype(np.float32).tofile(tmp_path / "x.cf32")
