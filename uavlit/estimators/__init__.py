@@ -1,1 +1,1 @@
-"""Classical SNR estimators."""
+"""Noise floors and SNR."""
