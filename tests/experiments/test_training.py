@@ -12,7 +12,7 @@ from pathlib import Path
 import hydra
 import pytest
 import torch
-from lightning.pytorch.accelerators import MPSAccelerator
+from lightning.fabric.accelerators import MPSAccelerator
 from omegaconf import OmegaConf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
