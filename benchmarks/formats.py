@@ -1,6 +1,8 @@
 """Reading each kind of file beside NumPy's plain read of its bytes, and each output beside a scan without it."""
 
+import gzip
 import io
+import lzma
 import tempfile
 from collections.abc import Iterator
 from contextlib import redirect_stdout
@@ -27,6 +29,9 @@ def _files(samples: np.ndarray, folder: Path) -> Iterator[tuple[str, Path]]:
     for subtype in ("PCM_U8", "PCM_16", "PCM_24", "FLOAT"):
         soundfile.write(path := folder / "a.wav", samples.view(np.float32).reshape(-1, 2), int(RATE_HZ), subtype)
         yield f"WAV, {subtype}", path
+    for suffix, pack in (("gz", partial(gzip.compress, compresslevel=1)), ("xz", partial(lzma.compress, preset=0))):
+        (path := folder / f"raw.ci8.{suffix}").write_bytes(pack((folder / "raw.ci8").read_bytes()))
+        yield f"ci8, {suffix}", path
     np.save(path := folder / "a.npy", samples)
     yield "NumPy", path
     scipy.io.savemat(path := folder / "a.mat", {"iq": samples})

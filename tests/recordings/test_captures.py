@@ -84,6 +84,15 @@ def test_a_break_in_time_starts_a_segment(tmp_path):
     assert recording.start_utc == datetime(2024, 1, 2, 3, 4, 5, tzinfo=UTC)
 
 
+def test_captures_that_overlap_in_time_are_named_and_put_in_order(tmp_path):
+    starts = [(0, 1e6), (250, 1e6), (500, 2e6)]
+    captures = [core(sample_start=at, frequency=hz, datetime="2024-01-02T03:04:05Z") for at, hz in starts]
+    with pytest.warns(RecordingWarning, match="overlap in time by up to 0.5 s"):
+        recording = open_recording(pair(tmp_path, captures))
+    assert spans(recording) == [(0, 500, 1e6), (500, 1000, 2e6)]
+    assert recording.segments[1].start_utc == datetime(2024, 1, 2, 3, 4, 5, 500_000, tzinfo=UTC)
+
+
 @pytest.mark.parametrize("name", ["a", "a.sigmf-data", "a.sigmf-meta"])
 def test_either_file_or_the_stem_opens_the_pair(tmp_path, name):
     pair(tmp_path)
@@ -141,6 +150,7 @@ def test_metadata_that_is_not_json_is_named(tmp_path, text, cause):
         ({"annotations": [core(sample_start=10.5)]}, "annotations/0/core:sample_start.*not used"),
         ({"extensions": [{"name": "packed", "version": "1.0.0", "optional": False}]}, "requires: packed"),
         ({"captures": [core(sample_start=0, frequency=1e6), core(sample_start=500)]}, "no core:frequency"),
+        ({"captures": [core(sample_start=0, frequency=1e6), core(sample_start=0, frequency=2e6)]}, "different centres"),
     ],
 )
 def test_a_flaw_that_moves_no_sample_earns_a_warning(tmp_path, fields, cause):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from uavlit.errors import UserError
 from uavlit.recordings.hertz import parse_hertz
-from uavlit.recordings.names import parse_name
+from uavlit.recordings.names import named_datatype, parse_name
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,12 @@ from uavlit.recordings.names import parse_name
         ("HDSDR_20240102_030405Z_14200kHz_RF.wav", None, 14.2e6),
         ("20240102T030405Z_77500_station_iq.wav", None, 77.5e3),
         ("RTL-SDR-20240102_030405-433_92MHz-2_4MSps-1MHz.complex16s", 2.4e6, 433.92e6),
+        ("name-f2.437000e+09-s2.000000e+06-t20240102030405.cfile", 2e6, 2437e6),
+        ("g001_433.92m_250k.cu8", 250e3, 433.92e6),
+        ("g001_868m_1024k.cu8.gz", 1024e3, 868e6),
+        ("remote_433.92m.data", None, 433.92e6),
+        ("drone_100m_20Msps.cs8", 20e6, None),
+        ("drone_100m_433.92M_250k.cu8", 250e3, 433.92e6),
         ("capture_20M.cs8", None, None),
         ("both_2424MHz_2426MHz.dat", None, None),
         ("key_433_92MHz.cu8", None, None),
@@ -42,6 +48,27 @@ from uavlit.recordings.names import parse_name
 def test_a_name_gives_what_it_states_and_no_more(name, rate_hz, center_hz):
     hints = parse_name(name)
     assert (hints.sample_rate_hz, hints.center_hz) == (rate_hz, center_hz)
+
+
+@pytest.mark.parametrize(
+    ("name", "datatype"),
+    [
+        ("gfile001.data", "cu8"),
+        ("a_cs16.data", "ci16_le"),
+        ("wifi_ci16_be_20Msps.bin", "ci16_be"),
+        ("usrp-sc16-2437MHz.dat", "ci16_le"),
+        ("a.CF32.raw", "cf32_le"),
+        ("a_complex64", "cf32_le"),
+        ("iq_uint8.bin", "cu8"),
+        ("iq_float32.bin", "cf32_le"),
+        ("from_cu8.cf32", "cf32_le"),
+        ("audio_int16.bin", None),
+        ("cu8_to_cf32.bin", None),
+        ("room_c8_rs32_abcs16.bin", None),
+    ],
+)
+def test_a_name_gives_the_datatype_that_it_spells(name, datatype):
+    assert getattr(named_datatype(name), "name", None) == datatype
 
 
 def test_only_times_in_utc_are_taken():

@@ -1,7 +1,17 @@
+import bz2
 import gzip
 import json
+import lzma
+import struct
+import subprocess
+import sys
+import tracemalloc
 import warnings
+import zlib
+from datetime import UTC, datetime
+from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import scipy.io
@@ -10,6 +20,7 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from uavlit.cli.main import main
 from uavlit.errors import RecordingWarning, UserError
 from uavlit.recordings.baseband import to_baseband
 from uavlit.recordings.opening import open_recording, read_chunks
@@ -27,6 +38,34 @@ def sound(**options):
 
 def mat(**variables):
     return lambda path: scipy.io.savemat(path, variables, do_compression=True)
+
+
+def mat73(**variables):
+    """As MATLAB lays it out: a text block, then HDF5 with the axes reversed and complex numbers as two fields."""
+
+    def write(path):
+        with h5py.File(path, "w", userblock_size=512) as file:
+            for key, value in variables.items():
+                array = np.atleast_2d(value).T.copy()
+                part = array.real.dtype
+                array = array.view([("real", part), ("imag", part)]) if np.iscomplexobj(array) else array
+                kind = {"float64": "double", "float32": "single", "uint16": "char"}.get(part.name, part.name)
+                file.create_dataset(key, data=array, compression="gzip").attrs["MATLAB_class"] = np.bytes_(kind)
+            file.create_group("#refs#")
+        with path.open("rb+") as file:
+            file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+
+    return write
+
+
+def sdriq(bits, time=0):
+    header = struct.pack("<IQQII", 2_000_000, 5_800_000_000, time, bits, 0)
+    data = (LEVELS << (bits - 8)).astype("<i2" if bits == 16 else "<i4").tobytes()
+    return lambda path: path.write_bytes(header + struct.pack("<I", zlib.crc32(header)) + data)
+
+
+def packed(library, data):
+    return lambda path: path.write_bytes(library.compress(data))
 
 
 def by_sigmf(path):
@@ -63,6 +102,18 @@ WRITERS = {
     "complex.mat": mat(x=SAMPLES, time=np.arange(3000.0), note="text"),
     "columns.mat": mat(x=PAIRS),
     "parts.mat": mat(I=PAIRS[:, 0], Q=PAIRS[:, 1]),
+    "complex73.mat": mat73(x=SAMPLES, time=np.arange(3000.0), note=np.arange(9, dtype="u2")),
+    "column73.mat": mat73(x=SAMPLES[:, None].astype(complex)),
+    "columns73.mat": mat73(x=PAIRS),
+    "rows73.mat": mat73(x=LEVELS.T.astype("i1")),
+    "parts73.mat": mat73(I=PAIRS[:, 0], Q=PAIRS[:, 1]),
+    "16.sdriq": sdriq(16),
+    "24.sdriq": sdriq(24),
+    "sdriq_by_another_name.cu8": sdriq(16),
+    "gfile001.data": (LEVELS + 128).astype("u1").tofile,
+    "wifi_ci16_be_take2.bin": (LEVELS * 256).astype(">i2").tofile,
+    "a.cs8.gz": packed(gzip, LEVELS.astype("i1").tobytes()),
+    "a.cs8.xz": packed(lzma, LEVELS.astype("i1").tobytes()),
     **dict.fromkeys(["a.sigmf-meta", "a.sigmf", "a.sigmf.gz", "a.sigmf.xz", "a.sigmf.zip"], by_sigmf),
 }
 
@@ -73,7 +124,7 @@ def test_every_format_gives_the_same_samples_however_it_is_read(tmp_path, name):
     recording = open_recording(tmp_path / name, sample_rate=1e6)
     chunks = list(recording.chunks(recording.segments[0], size=701))
     assert {chunk.dtype for chunk in chunks} == {np.dtype(np.complex64)}
-    assert recording.sample_count == len(SAMPLES)
+    assert recording.sample_count == (None if ".cs8." in name else len(SAMPLES))
     np.testing.assert_array_equal(np.concatenate(chunks), SAMPLES)
     np.testing.assert_array_equal(recording.read(2900, 500), SAMPLES[2900:])
     np.testing.assert_array_equal(list(read_chunks(tmp_path / name, None, 1000)), np.split(SAMPLES, 3))
@@ -87,10 +138,63 @@ def test_arguments_outrank_the_name(tmp_path, name):
     np.testing.assert_array_equal(recording.read(), SAMPLES)
 
 
-def test_a_matlab_file_gives_its_rate_and_centre(tmp_path):
-    mat(iq=SAMPLES, Fs=2e6, center_frequency=915e6)(tmp_path / "a.mat")
+@pytest.mark.parametrize("save", [mat, mat73])
+def test_a_matlab_file_gives_its_rate_and_centre(tmp_path, save):
+    save(iq=SAMPLES, Fs=2e6, center_frequency=915e6)(tmp_path / "a.mat")
     recording = open_recording(tmp_path / "a.mat")
     assert (recording.sample_rate_hz, recording.center_hz) == (2e6, 915e6)
+
+
+def test_a_v73_file_that_matlab_itself_wrote_is_read():
+    path = Path(scipy.io.matlab.__file__).parent / "tests/data/testhdf5_7.4_GLNX86.mat"
+    np.testing.assert_allclose(open_recording(path, 1).read(), np.arange(9) * np.pi / 4, rtol=1e-6)
+
+
+@pytest.mark.parametrize("time", [1_700_000_000, 1_700_000_000_000], ids=["seconds", "milliseconds"])
+def test_an_sdriq_header_gives_rate_centre_and_time(tmp_path, time):
+    sdriq(24, time)(path := tmp_path / "a.sdriq")
+    recording = open_recording(path)
+    assert (recording.sample_rate_hz, recording.center_hz) == (2e6, 5.8e9)
+    assert recording.start_utc == datetime(2023, 11, 14, 22, 13, 20, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("name", ["433.92M_2500k.cs8.gz", "433.92M_2500k.mat"])
+def test_a_long_packed_file_is_read_in_flat_memory(tmp_path, name):
+    if name.endswith(".gz"):
+        (tmp_path / name).write_bytes(gzip.compress(bytes(2**20)) * 64)
+    else:
+        mat73(iq=SAMPLES)(tmp_path / name)
+        with h5py.File(tmp_path / name, "r+") as file:
+            dataset = file.create_dataset("long", (1, 2**25), file.pop("iq").dtype, chunks=(1, 2**16))
+            dataset.attrs["MATLAB_class"] = np.bytes_("single")
+    tracemalloc.start()
+    recording = open_recording(tmp_path / name)
+    count = sum(map(len, recording.chunks(recording.segments[0])))
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (count, recording.center_hz) == (2**25, 433.92e6)
+    assert peak_bytes < 2**25
+
+
+def test_a_raw_file_opens_without_the_libraries_of_other_formats(tmp_path):
+    WRITERS["a.cs8.gz"](path := tmp_path / "250k.cs8.gz")
+    script = f"import sys, uavlit.recordings.opening as o; o.open_recording({str(path)!r}); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"h5py", "torch", "scipy", "soundfile", "pydantic"} & set(modules)
+
+
+def test_a_compressed_file_can_be_copied_to_sigmf_twice(tmp_path):
+    WRITERS["a.cs8.gz"](path := tmp_path / "250k.cs8.gz")
+    assert [main(["scan", str(path), "--sigmf", str(tmp_path / "out")]) for _ in range(2)] == [0, 0]
+    np.testing.assert_array_equal(open_recording(tmp_path / "out").read(), SAMPLES)
+
+
+def test_libsndfile_is_given_no_file_descriptor(tmp_path, monkeypatch):
+    WRITERS["PCM_24.wav"](path := tmp_path / "é.wav")
+    given, sound_file = [], soundfile.SoundFile
+    monkeypatch.setattr(soundfile, "SoundFile", lambda file: given.append(file) or sound_file(file))
+    np.testing.assert_array_equal(open_recording(path).read(), SAMPLES)
+    assert given and not any(isinstance(file, int) for file in given)
 
 
 def nan_at_1234(path):
@@ -127,7 +231,7 @@ def cut(name, size):
         ("1000k.cf32", WRITERS["a.cu8"], "its datatype is not cf32_le"),
         ("1000k.cu8", lambda path: path.write_text("2024-01-02, 03:04:05, 24000000, 25000000, 1e6, 1, -9\n"), "sweep"),
         ("1000k.cu8", lambda path: path.write_text("Réglages du récepteur\n" * 900), "text"),
-        ("1000k.cu8", lambda path: path.write_bytes(gzip.compress(bytes(99))), "compressed"),
+        ("1000k.cu8", lambda path: path.write_bytes(bz2.compress(bytes(99))), "compressed"),
         ("mono.wav", lambda path: soundfile.write(path, PAIRS[:, 0], 48000), "audio, not I/Q"),
         ("twins.wav", lambda path: soundfile.write(path, PAIRS[:, [0, 0]], 48000), "audio and not I/Q"),
         ("four.wav", lambda path: soundfile.write(path, PAIRS[:, [0, 1, 0, 1]], 48000), "4 channels"),
@@ -141,7 +245,16 @@ def cut(name, size):
         ("1000k.mat", cut("complex.mat", 2000), "truncated"),
         ("1000k.mat", mat_of_no_known_type, "damaged"),
         ("1000k.mat", mat(x=SAMPLES, y=SAMPLES), "2 arrays"),
-        ("1000k.mat", lambda path: path.write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM"), "-v7"),
+        ("1000k.mat", lambda path: path.write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM"), "damaged"),
+        ("1000k.cs8.gz", cut("a.cs8.gz", 3000), "gzip data is truncated"),
+        ("1000k.cs8.xz", cut("a.cs8.xz", 30), "xz data is truncated"),
+        ("1000k.cs8.gz", packed(gzip, b""), "empty"),
+        ("1000k.wav.gz", packed(gzip, b"RIFF0000WAVE"), "compressed WAV file; unpack"),
+        ("1000k.bin.xz", packed(lzma, SAMPLES.tobytes()), "--datatype"),
+        ("a.sdriq", SAMPLES.tofile, "SDRangel header is damaged"),
+        ("1000k.mat", mat73(x=PAIRS, y=PAIRS), "2 arrays"),
+        ("1000k.mat", mat73(x=np.zeros((5, 3))), r"shape \(5, 3\)"),
+        ("a.raw", sound(format="FLAC"), "rename"),
         ("1000k.sigmf", cut("a.sigmf", 9000), "truncated"),
         ("1000k.sigmf.gz", cut("a.sigmf.gz", 3000), "truncated"),
     ],
@@ -224,7 +337,20 @@ def test_any_sidecar_gives_a_rate_or_a_message(tmp_path_factory, pieces):
 
 
 @pytest.mark.parametrize(
-    "name", ["PCM_16.wav", "PCM_24.wav", "rf64.wav", "a.flac", "a.w64", "columns.npy", "a.sigmf", "a.sigmf.zip"]
+    "name",
+    [
+        "PCM_16.wav",
+        "PCM_24.wav",
+        "rf64.wav",
+        "a.flac",
+        "a.w64",
+        "columns.npy",
+        "a.sigmf",
+        "a.sigmf.zip",
+        "24.sdriq",
+        "a.cs8.gz",
+        "a.cs8.xz",
+    ],
 )
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)

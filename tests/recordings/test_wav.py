@@ -22,8 +22,8 @@ FORMAT = chunk(b"fmt ", struct.pack("<HHIIHH", 1, 2, 48000, 192000, 4, 16))
 
 @pytest.fixture
 def wav(tmp_path):
-    def build(*chunks, magic=b"RIFF"):
-        (path := tmp_path / "a.wav").write_bytes(chunk(magic, b"WAVE" + b"".join(chunks)))
+    def build(*chunks, magic=b"RIFF", name="a.wav"):
+        (path := tmp_path / name).write_bytes(chunk(magic, b"WAVE" + b"".join(chunks)))
         return path
 
     return build
@@ -66,10 +66,29 @@ def test_rf64_reaches_past_4_gib(wav):
     np.testing.assert_array_equal(recording.read(size // 4 - 1024), SAMPLES)
 
 
-def test_the_auxi_chunk_gives_the_centre(wav):
+def auxi(center_hz):
     time = struct.pack("<8H", 2024, 1, 2, 2, 3, 4, 5, 0)
-    auxi = chunk(b"auxi", time * 2 + struct.pack("<I", 2_437_000_000) + bytes(128))
-    assert open_recording(wav(FORMAT, auxi, chunk(b"data", DATA))).center_hz == 2437e6
+    return chunk(b"auxi", time * 2 + struct.pack("<I", int(center_hz) % 2**32) + bytes(128))
+
+
+@pytest.mark.parametrize(
+    ("name", "center_hz"),
+    [("a.wav", 2437e6), ("2440MHz.wav", 2437e6), ("5800MHz.wav", 5800.25e6), ("10489500kHz.wav", 10489.5e6)],
+)
+def test_the_auxi_chunk_gives_the_centre_and_the_name_unwraps_it(wav, name, center_hz):
+    assert open_recording(wav(FORMAT, auxi(center_hz), chunk(b"data", DATA), name=name)).center_hz == center_hz
+
+
+@pytest.mark.parametrize(("name", "center_hz"), [("868MHz.wav", 433e6), ("5800MHz.wav", 5800e6)])
+def test_a_centre_that_the_name_contradicts_is_named(wav, name, center_hz):
+    with pytest.warns(RecordingWarning, match="header says 433 MHz and its name"):
+        assert open_recording(wav(FORMAT, auxi(433e6), chunk(b"data", DATA), name=name)).center_hz == center_hz
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16", "utf-8"])
+def test_sdr_console_gives_the_centre_in_xml(wav, encoding):
+    xml = f'<?xml version="1.0"?><SDR-XML-Root><Definition TimeZoneInfo="{"A" * 900}" RadioCenterFreq="5740000000"/>'
+    assert open_recording(wav(FORMAT, chunk(b"auxi", xml.encode(encoding)), chunk(b"data", DATA))).center_hz == 5740e6
 
 
 def test_endless_chunks_are_refused(wav, monkeypatch):

@@ -16,11 +16,11 @@ from uavlit.recordings.archives import list_members, metadata_member, open_membe
 from uavlit.recordings.datatypes import Datatype, find_datatype
 from uavlit.recordings.metadata import DATA_SUFFIX, META_SUFFIX, Capture, Metadata, load_document, parse_document
 from uavlit.recordings.recording import Contents, Segment, warn
+from uavlit.recordings.segments import join_parts
 from uavlit.recordings.sources import Extent, FileSource, Opener
 from uavlit.recordings.times import parse_utc
 
 MAX_HASHED_BYTES = 2**26  # hashing is slower than scanning
-_CLOCK_JITTER_S = 1e-3
 
 
 def open_pair(meta_path: Path, datatype: Datatype | None, channel: int | None) -> Contents:
@@ -146,27 +146,17 @@ def _segments(
     name: str, metadata: Metadata, captures: list[Capture], starts: list[int], count: int
 ) -> tuple[Segment, ...]:
     """One for each change of centre or break in time. Samples before the first capture count as part of it."""
-    rate_hz, lost = metadata.header.sample_rate, None
-    begun: list[Segment] = []
-    for capture, start in zip(captures, starts, strict=True):
-        segment = Segment(start if begun else 0, count, capture.frequency, _utc(name, capture.time))
-        lost, lost_before = (lost if capture.global_index is None else capture.global_index - start), lost or 0
-        if not begun or (start < count and ((lost or 0) != lost_before or not _continues(begun[-1], segment, rate_hz))):
-            begun.append(segment)
-    stops = [segment.start for segment in begun[1:]] + [count]
-    return tuple(
-        Segment(segment.start, stop, segment.center_hz, segment.start_utc)
-        for segment, stop in zip(begun, stops, strict=True)
-        if stop > segment.start
-    )
-
-
-def _continues(earlier: Segment, later: Segment, rate_hz: float | None) -> bool:
-    if earlier.start_utc and later.start_utc and rate_hz:
-        elapsed_s = (later.start_utc - earlier.start_utc).total_seconds()
-        if abs(elapsed_s - (later.start - earlier.start) / rate_hz) > _CLOCK_JITTER_S:
-            return False
-    return earlier.center_hz == later.center_hz
+    parts = [Segment(start, None, c.frequency, _utc(name, c.time)) for c, start in zip(captures, starts, strict=True)]
+    lost = [
+        (start, c.global_index - start) for c, start in zip(captures, starts, strict=True) if c.global_index is not None
+    ]
+    losses = frozenset(start for (_, before), (start, now) in pairwise([(0, 0), *lost]) if now != before)
+    segments, overlap_s = join_parts(parts, count, metadata.header.sample_rate, losses)
+    if overlap_s:
+        warn(name, f"its captures overlap in time by up to {overlap_s:.3g} s; each is taken to follow the one before")
+    if any(a.start == b.start and a.center_hz != b.center_hz for a, b in pairwise(parts)):
+        warn(name, "two captures give different centres to the same samples; the later one's is used")
+    return segments
 
 
 def _utc(name: str, text: Any) -> datetime | None:

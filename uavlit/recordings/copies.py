@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -110,12 +111,13 @@ def _earlier_copy(recording: Recording, target: Path) -> Recording | None:
 def _is_same_signal(recording: Recording, other: Recording) -> bool:
     def axes(each: Recording) -> tuple[object, ...]:
         offset = each.metadata.get("global", {}).get("core:offset", 0)
-        return each.sample_count, each.sample_rate_hz, each.center_hz, offset
+        return each.sample_rate_hz, each.center_hz, offset
 
-    if axes(recording) != axes(other):
+    is_rereadable = bool(recording.files) and all(file.is_file() for file in recording.files if file.exists())
+    if axes(recording) != axes(other) or not is_rereadable or recording.sample_count not in (None, other.sample_count):
         return False
     chunks = (each.source.chunks(0, each.sample_count, CHUNK_SAMPLES) for each in (recording, other))
-    return all(map(np.array_equal, *chunks))
+    return all(np.array_equal(ours, theirs) for ours, theirs in zip_longest(*chunks))
 
 
 def _is_part_of(recording: Recording, path: Path) -> bool:

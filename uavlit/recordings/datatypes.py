@@ -33,6 +33,7 @@ class Datatype:
 
     component: np.dtype
     is_complex: bool
+    unused_bits: int = 0  # at the top of an integer, as where 24 bits are kept in 32
 
     @property
     def name(self) -> str:
@@ -66,7 +67,7 @@ class Datatype:
 
     @property
     def _full_scale(self) -> float:
-        return 2.0 ** (self.component.itemsize * 8 - 1)
+        return 2.0 ** (self.component.itemsize * 8 - self.unused_bits - 1)
 
 
 def find_datatype(name: str) -> Datatype | None:

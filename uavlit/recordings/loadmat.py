@@ -14,11 +14,9 @@ from scipy.io import matlab
 
 def numeric_variables(path: Path, most_values: int) -> dict[str, np.ndarray] | str:
     with path.open("rb") as file:
-        if matlab.matfile_version(file)[0] == 2:
-            return "MATLAB's -v7.3 format is not read; save it with -v7"
         listed = [entry for entry in matlab.whosmat(file) if entry[2].startswith(("double", "single", "int", "uint"))]
         if sum(math.prod(shape) for _, shape, _ in listed) > most_values:
-            return f"a MATLAB file may hold at most {most_values:,} values; save raw samples instead"
+            return f"a MATLAB file may hold at most {most_values:,} values; save it with -v7.3"
         loaded = matlab.loadmat(file, variable_names=[key for key, _, _ in listed])
     # MATLAB stores whole doubles as small integers, which would pass for a fraction of full scale.
     return {

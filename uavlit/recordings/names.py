@@ -1,22 +1,29 @@
-"""The rate, centre and time that recorders write into file names. What a name leaves in doubt stays unknown."""
+"""The rate, centre, time and datatype that recorders write into file names. What is in doubt stays unknown."""
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import PurePath
 
+from uavlit.recordings.datatypes import CF32, Datatype, find_datatype
 from uavlit.recordings.hertz import MAX_HZ, parse_hertz
 
 _HIGHEST_USUAL_RATE_HZ = 62e6  # a bare 20M could be a rate or a centre; 433M is a centre
 _GQRX = re.compile(r"gqrx_(?P<day>\d{8})_(?P<time>\d{6})_(?P<center>\d{1,12})_(?P<rate>\d{1,12})_fc")
 _KIWI = re.compile(r"\d{8}T\d{6}Z_(?P<center>\d{1,12})_")
 _URH = re.compile(r"-(?P<center>\d{1,9}(?:_\d{1,9})?[KMG]?)Hz-(?P<rate>\d{1,9}(?:_\d{1,9})?[KMG]?)Sps")
+_OSMOCOM = re.compile(r"(?<![A-Za-z\d])f(?P<center>\d\.\d{1,12}e\+?\d\d?)[-_]s(?P<rate>\d\.\d{1,12}e\+?\d\d?)(?!\d)")
 _UTC = re.compile(r"(?<!\d)(?P<day>\d{8})[_T](?P<time>\d{6})Z")
 _QUANTITY = re.compile(
     r"(?<![A-Za-z\d])(?<!\d[.,])(?P<value>\d{1,12}[kKMG]\d{1,6}|\d{1,12}(?:[.,]\d{1,9})?(?: ?[kKMG]|[mg](?=[HhSs]))?)"
     r" ?(?P<unit>(?i:hz|sps))?(?![A-Za-z\d]|[.,]\d)"
 )
 _MAYBE_DECIMAL = re.compile(r"(?<![A-Za-z\d])[1-9]\d{1,3}_\d{1,2}(?=M)")  # 433_92MHz, or take 433 at 92 MHz
+_SMALL_M = re.compile(r"(?<![A-Za-z\d])(?<!\d[.,])\d{2,4}(\.\d{1,9})?m(?![A-Za-z\d])")  # MHz to rtl_433, or metres
+_DATATYPE = re.compile(
+    r"(?<![a-z\d])(c[isuf]\d\d?|r[iuf]\d\d?|[fs]c\d\d?|complex\d+[su]?|(?:u?int|float)\d\d?)(_?[lb]e)?(?![a-z\d])"
+)
 
 
 @dataclass(frozen=True)
@@ -28,13 +35,23 @@ class Hints:
     start_utc: datetime | None = None
 
 
-def is_gqrx(name: str) -> bool:
-    return bool(_GQRX.search(name))
+def named_datatype(name: str) -> Datatype | None:
+    """From the extension, or else spelt in the name, as in `wifi_ci16_le.bin` or `iq_float32.dat`."""
+    suffix, name = PurePath(name).suffix.lower(), name.lower()
+    if datatype := find_datatype(suffix) or (CF32 if _GQRX.search(name) else None):
+        return datatype
+    words = [match[0] for match in _DATATYPE.finditer(name)]
+    if re.search(r"(?<![a-z])iq(?![a-z])", name):  # without which int16 could be real
+        words = [re.sub(r"^(u|i|f)(?:int|nt|loat)", r"c\1", word) for word in words]
+    if not words and suffix == ".data":  # rtl_433's before it was .cu8
+        words = ["cu8"]
+    spelt = {datatype for word in words if (datatype := find_datatype(word))}
+    return spelt.pop() if len(spelt) == 1 else None
 
 
 def parse_name(name: str, known_rate_hz: float | None = None) -> Hints:
     """Read names such as `g001_433.92M_250k.cu8`, `868.625M_2M4`, `HDSDR_20240102_030405Z_7100kHz_RF.wav`."""
-    if match := _GQRX.search(name) or _URH.search(name):
+    if match := _GQRX.search(name) or _OSMOCOM.search(name) or _URH.search(name):
         rate, center = (parse_hertz(match[part].replace("_", ".")) for part in ("rate", "center"))
     elif match := _KIWI.match(name):
         rate, center = 0, float(match["center"])
@@ -42,6 +59,7 @@ def parse_name(name: str, known_rate_hz: float | None = None) -> Hints:
         rate, center = 0, float(match[1])
     else:
         rate, center = _rate_and_center(_MAYBE_DECIMAL.sub("", name))
+        center = center or _small_m_center(name)
     return Hints(rate if 0 < rate <= MAX_HZ else None, center if 0 < center <= MAX_HZ else None, _start_utc(name))
 
 
@@ -65,6 +83,14 @@ def _rate_and_center(name: str) -> tuple[float, float]:
     if len(centers) == 2 and min(centers) <= _HIGHEST_USUAL_RATE_HZ < max(centers):
         centers = [max(centers)]  # the other is a rate or a bandwidth
     return (rates[0] if len(set(rates)) == 1 else 0), (centers[0] if len(set(centers)) == 1 else 0)
+
+
+def _small_m_center(name: str) -> float:
+    """`433.92m`, or `868m` beside a rate such as `250k`. A bare `100m` is more often a distance."""
+    has_rate = re.search(r"\d[kK](?![A-Za-z])", name)
+    found = {parse_hertz(match[0]) for match in _SMALL_M.finditer(name) if has_rate or len(match[1] or "") > 2}
+    is_alone = len(found) == 1 and not re.search(r"\d ?([MG](?![A-Za-z])|[kKMG]?(?i:hz))", name)
+    return found.pop() if is_alone else 0
 
 
 def _start_utc(name: str) -> datetime | None:

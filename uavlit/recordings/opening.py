@@ -8,16 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from uavlit.errors import UserError
-from uavlit.recordings.arrays import open_mat, open_npy
+from uavlit.recordings.arrays import open_npy
 from uavlit.recordings.datatypes import Datatype, parse_datatype
 from uavlit.recordings.hertz import checked_frequency, checked_rate
+from uavlit.recordings.matlab import open_mat
 from uavlit.recordings.names import Hints, parse_name
-from uavlit.recordings.raw import NoDatatypeError, find_sidecar, open_raw, open_stdin, read_sidecar
+from uavlit.recordings.plausibility import CHECKED_BYTES, check_datatype
+from uavlit.recordings.raw import NoDatatypeError, find_sidecar, open_compressed, open_raw, open_stdin, read_sidecar
 from uavlit.recordings.recording import Contents, Recording, Segment, checked_chunks, warn
+from uavlit.recordings.sdrangel import open_sdriq
 from uavlit.recordings.sniffing import SNIFF_BYTES, container_of, refuse_foreign
+from uavlit.recordings.sources import FileSource
 
 _ARCHIVE_ENDINGS = (".sigmf", ".sigmf.gz", ".sigmf.xz", ".sigmf.zip")
 _CONTAINER_SUFFIXES = {".wav": "WAV", ".npy": "NumPy", ".mat": "MATLAB"}
+_SOUND, _ARRAYS = ("WAV", "sound"), ("NumPy", "MATLAB", "MATLAB 7.3")
 
 
 def open_recording(
@@ -27,7 +32,7 @@ def open_recording(
     datatype: str | None = None,
     channel: int | None = None,
 ) -> Recording:
-    """Open a file, or stdin for `-`, without reading its samples.
+    """Open a file, or stdin for `-`, reading only enough samples to check their datatype.
 
     In a recording that is retuned, `center_frequency` is that of the first segment, and the others move with it.
     """
@@ -78,54 +83,89 @@ def _open(
     datatype = None if is_left_to_header else parse_datatype(str(datatype_name))
     name = "stdin" if path == "-" else str(path)
     try:
-        contents = open_stdin(datatype) if path == "-" else _open_path(Path(path), datatype, channel, accept_audio)
+        container = None if path == "-" else _container(Path(path))
+        contents = open_stdin(datatype) if path == "-" else _open_path(Path(path), container, datatype, channel)
+        source = contents.source
+        if source.sample_count == 0:
+            raise UserError(f"{name}: the recording is empty: it holds no whole sample")
+        if container in _SOUND and not (source.datatype.is_complex or accept_audio or datatype):
+            raise UserError(f"{name}: this is mono audio, not I/Q; record the receiver's baseband, in two channels")
+        if channel and container not in ("SigMF", "tar"):
+            raise UserError(f"{name}: there is no channel {channel}; --channel is for multi-channel SigMF")
+        if container in _ARRAYS:
+            if datatype and datatype != source.datatype:
+                warn(name, f"the array is {source.datatype.name}, so the datatype given is not used")
+        elif isinstance(source, FileSource):
+            check_datatype(name, source.head(CHECKED_BYTES), source.datatype, is_given=bool(datatype))
     except OSError as error:
         raise UserError(f"{error.filename or path}: {(error.strerror or str(error)).lower()}") from None
-    if contents.source.sample_count == 0:
-        raise UserError(f"{path}: the recording is empty: it holds no whole sample")
-    if channel and not contents.metadata:
-        raise UserError(f"{name}: there is no channel {channel}; --channel is for multi-channel SigMF")
     return name, contents
 
 
-def _open_path(path: Path, datatype: Datatype | None, channel: int | None, accept_audio: bool) -> Contents:
-    # The readers of SigMF and of sound are imported here because their libraries are slow to load.
+def _container(path: Path) -> str | None:
+    """The format, by the files beside it, its first bytes or its name. Raw samples have none."""
     if path.is_dir():
         raise UserError(f"{path}: this is a folder; give the recordings in it")
-    if meta_path := _sigmf_metadata(path):
-        from uavlit.recordings.captures import open_pair
-
-        return open_pair(meta_path, datatype, channel)
+    if _sigmf_metadata(path):
+        return "SigMF"
     size = path.stat().st_size
     if not path.is_file():
-        return open_raw(path, datatype)
+        return None
     if not size:
         raise UserError(f"{path}: the file is empty")
-    with path.open("rb") as file:
-        head = file.read(SNIFF_BYTES)
-    container = container_of(head)
-
-    if container == "tar" or path.name.lower().endswith(_ARCHIVE_ENDINGS):
-        from uavlit.recordings.captures import open_archive
-
-        return open_archive(path, datatype, channel)
-    if container in ("WAV", "sound"):
-        from uavlit.recordings.wav import open_sound, open_wav
-
-        contents = open_wav(path, datatype) if container == "WAV" else open_sound(path)
-        if not (contents.source.datatype.is_complex or accept_audio or datatype):
-            raise UserError(f"{path}: this is mono audio, not I/Q; record the receiver's baseband, in two channels")
-        return contents
-    if container:
-        contents = open_npy(path) if container == "NumPy" else open_mat(path)
-        if datatype and datatype != contents.source.datatype:
-            warn(str(path), f"the array is {contents.source.datatype.name}, so the datatype given is not used")
-        return contents
-
+    if path.name.lower().endswith(_ARCHIVE_ENDINGS):
+        return "tar"
+    if container := container_of(head := _head(path)):
+        return container
+    # Path.is_file raises where the longer name is too long.
+    if os.path.isfile(beside := _detached_headers(path)) and container_of(_head(beside)) == "GNU Radio":  # noqa: PTH113
+        return "GNU Radio, detached"
     refuse_foreign(str(path), head)
-    if not datatype and (expected := _CONTAINER_SUFFIXES.get(path.suffix.lower())):
+    return "SDRangel" if path.suffix.lower() == ".sdriq" else None
+
+
+def _open_path(path: Path, container: str | None, datatype: Datatype | None, channel: int | None) -> Contents:
+    # Most readers are imported here, because their libraries are slow to load.
+    match container:
+        case "SigMF" | "tar":
+            from uavlit.recordings.captures import open_archive, open_pair
+
+            meta_path = _sigmf_metadata(path)
+            return open_pair(meta_path, datatype, channel) if meta_path else open_archive(path, datatype, channel)
+        case "WAV" | "sound":
+            from uavlit.recordings.wav import open_sound, open_wav
+
+            return open_wav(path, datatype) if container == "WAV" else open_sound(path)
+        case "GNU Radio" | "GNU Radio, detached":
+            from uavlit.recordings.gnuradio import open_file_meta
+
+            if container != "GNU Radio":
+                return open_file_meta(path, _detached_headers(path), datatype)
+            return open_file_meta(path.with_suffix("") if path.suffix == ".hdr" else path, path, datatype)
+        case "MATLAB 7.3":
+            from uavlit.recordings.matlab73 import open_mat73
+
+            return open_mat73(path)
+        case "MATLAB":
+            return open_mat(path)
+        case "NumPy":
+            return open_npy(path)
+        case "SDRangel":
+            return open_sdriq(path, datatype)
+        case "gzip" | "xz":
+            return open_compressed(path, container, datatype)
+    if not datatype and path.is_file() and (expected := _CONTAINER_SUFFIXES.get(path.suffix.lower())):
         raise UserError(f"{path}: it has no {expected} header; it is damaged, or is raw and needs --datatype")
     return open_raw(path, datatype)
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(SNIFF_BYTES)
+
+
+def _detached_headers(path: Path) -> Path:
+    return path.with_name(f"{path.name}.hdr")
 
 
 def _sigmf_metadata(path: Path) -> Path | None:

@@ -3,14 +3,20 @@
 import re
 import sys
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from uavlit.errors import UserError
-from uavlit.recordings.datatypes import CF32, Datatype, find_datatype
+from uavlit.recordings.compressed import open_unpacked, unpacked_head, unpacked_name
+from uavlit.recordings.datatypes import Datatype
 from uavlit.recordings.hertz import checked_frequency, checked_rate
-from uavlit.recordings.names import Hints, is_gqrx
+from uavlit.recordings.names import Hints, named_datatype
+from uavlit.recordings.plausibility import check_datatype
 from uavlit.recordings.recording import Contents
-from uavlit.recordings.sources import Extent, FileSource, StreamSource
+from uavlit.recordings.sniffing import container_of, refuse_foreign
+from uavlit.recordings.sources import Extent, FileSource, Opener, StreamSource
 
 MAX_SIDECAR_BYTES = 2**20
 _SIDECAR_KEYS = {"sample_rate": checked_rate, "center_frequency": checked_frequency}
@@ -20,18 +26,33 @@ class NoDatatypeError(UserError):
     """Nothing says how the samples are stored."""
 
 
-def open_raw(path: Path, datatype: Datatype | None) -> Contents:
-    """A file or a named pipe, of `datatype` or of the one that its name gives."""
-    datatype = _required(str(path), datatype or find_datatype(path.suffix) or (CF32 if is_gqrx(path.name) else None))
+def open_raw(path: Path, given: Datatype | None) -> Contents:
+    """A file or a named pipe, of the datatype given or of the one that its name gives."""
+    datatype = _required(str(path), given or named_datatype(path.name))
     if not path.is_file():
-        return Contents(StreamSource(str(path), lambda: path.open("rb"), datatype))
+        return _piped(str(path), lambda: path.open("rb"), datatype, is_given=bool(given))
     return Contents(FileSource(str(path), lambda: path.open("rb"), datatype, [Extent(0, path.stat().st_size)]))
+
+
+def open_compressed(path: Path, packing: str, given: Datatype | None) -> Contents:
+    name, head = str(path), unpacked_head(path, packing)
+    if container := container_of(head):
+        raise UserError(f"{name}: this is a compressed {container} file; unpack it first")
+    refuse_foreign(name, head)
+    datatype = _required(name, given or named_datatype(unpacked_name(path).name))
+    check_datatype(name, np.frombuffer(head, np.uint8), datatype, is_given=bool(given))
+    return Contents(StreamSource(name, partial(open_unpacked, path, packing), datatype))
 
 
 def open_stdin(datatype: Datatype | None) -> Contents:
     if sys.stdin is None or sys.stdin.isatty():
         raise UserError("stdin: nothing is piped in; try `rtl_sdr - | uavlit scan - --datatype cu8 ...`")
-    return Contents(StreamSource("stdin", lambda: nullcontext(sys.stdin.buffer), _required("stdin", datatype)))
+    return _piped("stdin", lambda: nullcontext(sys.stdin.buffer), _required("stdin", datatype), is_given=True)
+
+
+def _piped(name: str, opener: Opener, datatype: Datatype, is_given: bool) -> Contents:
+    check = partial(check_datatype, name, datatype=datatype, is_given=is_given)
+    return Contents(StreamSource(name, opener, datatype, check))
 
 
 def _required(name: str, datatype: Datatype | None) -> Datatype:
@@ -42,7 +63,7 @@ def _required(name: str, datatype: Datatype | None) -> Datatype:
 
 def find_sidecar(path: Path) -> Path | None:
     """The `.TXT` beside a PortaPack's `.C8` or `.C16`."""
-    if path.suffix.lower() not in (".c8", ".c16"):
+    if (path := unpacked_name(path)).suffix.lower() not in (".c8", ".c16"):
         return None
     return next((text for suffix in (".TXT", ".txt") if (text := path.with_suffix(suffix)).is_file()), None)
 

@@ -21,6 +21,14 @@ def warn(name: str, message: str) -> None:
     warnings.warn(f"{name}: {message}", RecordingWarning, stacklevel=2)
 
 
+def obeyed(name: str, stated: Datatype, given: Datatype | None) -> Datatype:
+    """The datatype that the user gave, if it is not the one that the file's header states."""
+    if not given or given.name == stated.name:
+        return stated
+    warn(name, f"its header says {stated.name}, and it is read as {given.name} as asked")
+    return given
+
+
 class Source(Protocol):
     """Where samples come from. `sample_count` is None for a stream, which is read once, from its start."""
 

@@ -16,7 +16,7 @@ MAX_CHUNKS = 1_000_000  # a KiwiSDR writes that many in six hours
 _HEADER = struct.Struct("<4sI")
 _CHUNK_NAME = re.compile(rb"[A-Za-z_][\w ]{3}")
 _SIZE_IS_ELSEWHERE = 0xFFFFFFFF
-_KEPT_BYTES = 1024
+_KEPT_BYTES = 2**14
 
 
 @dataclass

@@ -14,6 +14,9 @@ from uavlit.recordings.recording import warn
 from uavlit.recordings.sniffing import SNIFF_BYTES, container_of, refuse_foreign
 
 Opener = Callable[[], AbstractContextManager[Any]]  # of a binary file
+Check = Callable[[np.ndarray], None]  # of bytes
+
+_FEWEST_CHECKED_BYTES = 2**14
 
 
 class Extent(NamedTuple):
@@ -52,6 +55,11 @@ class FileSource:
             for first in range(start, stop, size):
                 yield self.datatype.decode(self._stored(file, first, min(size, stop - first)))
 
+    def head(self, most_bytes: int) -> np.ndarray:
+        """The bytes of the first samples."""
+        with self.opener() as file:
+            return self._stored(file, 0, min(self._count, -(-most_bytes // self._frame_bytes)))
+
     def _stored(self, file: Any, first: int, count: int) -> np.ndarray:
         """The bytes of `count` samples. Other channels pass through memory a part at a time."""
         parts, step = [], -(-count // self.channels)
@@ -72,29 +80,36 @@ class FileSource:
 
 
 class StreamSource:
-    """Raw samples from stdin or a named pipe, until it closes."""
+    """Raw samples from stdin, a named pipe or a decompressor, until it closes. `check` is shown its first bytes."""
 
     sample_count: int | None = None
 
-    def __init__(self, name: str, opener: Opener, datatype: Datatype) -> None:
-        self.name, self.opener, self.datatype = name, opener, datatype
+    def __init__(self, name: str, opener: Opener, datatype: Datatype, check: Check | None = None) -> None:
+        self.name, self.opener, self.datatype, self._check = name, opener, datatype, check
 
     def chunks(self, start: int, stop: int | None, size: int) -> Iterator[np.ndarray]:
-        received = 0
+        position, head, check = start, b"", self._check
         with self.opener() as stream:
-            while stop is None or received < stop:
+            if start:
+                stream.seek(start * self.datatype.sample_bytes)
+            while stop is None or position < stop:
                 stored = np.empty(size * self.datatype.sample_bytes, np.uint8)
                 stored = stored[: stream.readinto(stored.data)]  # buffered, so it is short only at the end
                 count, spare_bytes = divmod(len(stored), self.datatype.sample_bytes)
-                if not received:
+                if not position:
                     self._check_start(stored[:SNIFF_BYTES].tobytes(), count)
+                if check and (count < size or stored.min() < stored.max()):  # silence tells nothing
+                    head += stored.tobytes()
+                    if count < size or len(head) >= _FEWEST_CHECKED_BYTES:
+                        check(np.frombuffer(head, np.uint8))
+                        head, check = b"", None
                 if spare_bytes:
                     _warn_of_part_sample(self.name, self.datatype, spare_bytes, self.datatype.sample_bytes)
                 if count:
                     yield self.datatype.decode(stored[: len(stored) - spare_bytes])
                 if count < size:
                     return
-                received += count
+                position += count
 
     def _check_start(self, head: bytes, count: int) -> None:
         if not count:

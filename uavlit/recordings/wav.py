@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,12 +13,15 @@ import soundfile
 
 from uavlit.errors import UserError
 from uavlit.recordings.datatypes import CF32, RF32, Datatype
-from uavlit.recordings.recording import Contents, Segment, Source, read_span, warn
+from uavlit.recordings.hertz import format_hertz
+from uavlit.recordings.names import parse_name
+from uavlit.recordings.recording import Contents, Segment, Source, obeyed, read_span, warn
 from uavlit.recordings.riff import walk_riff
 from uavlit.recordings.sources import FileSource
 
 _COMPONENTS = {"PCM_U8": "u1", "PCM_16": "<i2", "PCM_32": "<i4", "FLOAT": "<f4", "DOUBLE": "<f8"}
 _AUXI_CENTER = slice(32, 36)  # after two Windows SYSTEMTIMEs
+_NAME_ROUNDING = 0.02  # as in 5.8GHz for 5.74
 
 
 def open_wav(path: Path, datatype: Datatype | None) -> Contents:
@@ -29,12 +33,10 @@ def open_wav(path: Path, datatype: Datatype | None) -> Contents:
         raise UserError(f"{name}: the WAV file is truncated or damaged: it has no format or no data chunk")
     with _sound_file(name, _header_alone(riff.chunks[b"fmt "])) as sound:
         rate_hz, is_complex, subtype = sound.samplerate, _is_complex(name, sound.channels), sound.subtype
-    stated = Datatype(np.dtype(_COMPONENTS[subtype]), is_complex) if subtype in _COMPONENTS else None
-    if datatype and stated and datatype != stated:
-        warn(name, f"its header says {stated.name}, and it is read as {datatype.name} as asked")
     source: Source
-    if stated:
-        source = FileSource(name, lambda: path.open("rb"), datatype or stated, riff.data)
+    if subtype in _COMPONENTS:
+        stated = Datatype(np.dtype(_COMPONENTS[subtype]), is_complex)
+        source = FileSource(name, lambda: path.open("rb"), obeyed(name, stated, datatype), riff.data)
     else:
         source = SoundSource(path)
         if datatype:
@@ -43,7 +45,8 @@ def open_wav(path: Path, datatype: Datatype | None) -> Contents:
         if (source.sample_count or 0) < sum(extent.size for extent in riff.data) // max(1, block_bytes):
             raise UserError(f"{name}: {subtype} samples cannot be read whole from under a header that is wrong")
     _refuse_twin_channels(name, source)
-    return Contents(source, rate_hz, (Segment(0, source.sample_count, _auxi_center(riff.chunks.get(b"auxi", b""))),))
+    center_hz = _center_hz(path, riff.chunks.get(b"auxi", b""), rate_hz)
+    return Contents(source, rate_hz, (Segment(0, source.sample_count, center_hz),))
 
 
 def open_sound(path: Path) -> Contents:
@@ -75,9 +78,12 @@ class SoundSource:
 
 @contextmanager
 def _sound_file(name: str, file: Path | io.BytesIO) -> Iterator[soundfile.SoundFile]:
-    """A path is opened here, so that soundfile draws no conclusions from its name."""
+    """libsndfile opens a path itself: on Windows its C runtime may not know Python's file descriptors."""
+    if isinstance(file, Path) and file.suffix.lower() == ".raw":  # which soundfile takes to have no header
+        raise UserError(f"{name}: this is a sound file, not raw samples; rename it to end in .wav or .flac")
+    is_posix_path = isinstance(file, Path) and os.name == "posix"  # where a name need not be text
     try:
-        with soundfile.SoundFile(os.open(file, os.O_RDONLY) if isinstance(file, Path) else file) as sound:
+        with soundfile.SoundFile(os.fsencode(str(file)) if is_posix_path else file) as sound:
             yield sound
     except soundfile.LibsndfileError as error:
         raise UserError(f"{name}: truncated, damaged or of an unknown encoding: {error.error_string}") from None
@@ -101,7 +107,23 @@ def _refuse_twin_channels(name: str, source: Source) -> None:
         raise UserError(f"{name}: its two channels are the same, so it is audio and not I/Q")
 
 
+def _center_hz(path: Path, auxi: bytes, rate_hz: float) -> float | None:
+    """The header's centre. Its 32 bits wrap around at 4.29 GHz, which only the name can show."""
+    stated_hz, named_hz = _auxi_center(auxi), parse_name(path.name, rate_hz).center_hz
+    if stated_hz is None or named_hz is None:
+        return stated_hz
+    unwrapped_hz = stated_hz + max(0, round((named_hz - stated_hz) / 2**32)) * 2**32
+    if abs(unwrapped_hz - named_hz) <= max(rate_hz / 2, _NAME_ROUNDING * named_hz):
+        return unwrapped_hz
+    used_hz = named_hz if named_hz >= 2**32 > stated_hz else stated_hz
+    says = f"its header says {format_hertz(stated_hz)} and its name {format_hertz(named_hz)}"
+    warn(str(path), f"{says}; the centre is {format_hertz(used_hz)} unless --center-frequency is given")
+    return used_hz
+
+
 def _auxi_center(auxi: bytes) -> float | None:
-    """The centre in the chunk that SDR#, HDSDR and SpectraVue add. SDR Console puts XML there instead."""
-    is_binary = len(auxi) >= _AUXI_CENTER.stop and int.from_bytes(auxi[2:4], "little") <= 12  # a month
-    return (int.from_bytes(auxi[_AUXI_CENTER], "little") or None) if is_binary else None
+    """The centre in the chunk that SDR#, HDSDR and SpectraVue add. SDR Console puts XML there, in UTF-16."""
+    if len(auxi) >= _AUXI_CENTER.stop and int.from_bytes(auxi[2:4], "little") <= 12:  # a month
+        return int.from_bytes(auxi[_AUXI_CENTER], "little") or None
+    match = re.search(rb"RadioCenterFreq=[\"'](\d{1,12})[\"'.]", auxi.replace(b"\0", b""))
+    return (match and float(match[1])) or None
