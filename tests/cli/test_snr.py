@@ -46,11 +46,19 @@ def test_noise_is_nan_in_text_and_null_in_json(cli, tmp_path):
     assert json.loads(cli("snr", path, "--datatype", "cf32", "--json").out)["snr_db"] is None
 
 
-def test_a_floor_that_rolls_off_is_mentioned(cli, tmp_path):
+def test_a_passband_counts_its_noise_for_the_whole_band(cli, tmp_path):
     response = np.clip((0.52 - abs(np.fft.fftfreq(len(SAMPLES)))) / 0.1, 0, 1)
     path = saved(tmp_path / "a.cf32", np.fft.ifft(np.fft.fft(SAMPLES) * response))
-    assert "middle 70%" in cli("snr", path).err
-    assert not cli("snr", path, "--passband", "0.8").err
+    whole, middle = (json.loads(cli("snr", path, "--json", *flags).out) for flags in ([], ["--passband", "0.8"]))
+    assert whole["snr_db"] == pytest.approx(10 - 10 * np.log10(np.mean(response**2)), abs=0.1)
+    assert middle["snr_db"] == pytest.approx(10, abs=0.1) and middle["passband"] == 0.8
+
+
+def test_one_channel_of_several_is_measured(cli, tmp_path):
+    saved(tmp_path / "a.sigmf-data", np.stack([NOISE, SAMPLES], 1))
+    about = {"core:datatype": "cf32_le", "core:num_channels": 2, "core:version": "1.0.0"}
+    (path := tmp_path / "a.sigmf-meta").write_text(json.dumps({"global": about, "captures": [], "annotations": []}))
+    assert json.loads(cli("snr", path, "--channel", "1", "--json").out)["snr_db"] == pytest.approx(10, abs=0.1)
 
 
 @pytest.mark.parametrize(
@@ -63,10 +71,10 @@ def test_a_bad_file_gives_one_line(cli, tmp_path, samples, cause):
     assert result.err.count("bad.npy") == result.err.count("\n") == 1 and cause in result.err
 
 
-def test_stdin_is_read_without_the_training_stack():
+def test_stdin_is_read_without_torch():
     script = (
         "import sys; from uavlit.cli.main import main; main(['snr', '-', '--datatype', 'cf32'])\n"
-        "assert not {'lightning', 'torchmetrics', 'hydra', 'matplotlib', 'scipy.signal'} & sys.modules.keys()"
+        "assert not {'torch', 'onnxruntime', 'hydra', 'matplotlib', 'scipy.signal'} & sys.modules.keys()"
     )
     data = SAMPLES.astype(np.complex64).tobytes()
     result = subprocess.run([sys.executable, "-c", script], input=data, capture_output=True, check=True)

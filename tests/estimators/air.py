@@ -54,5 +54,7 @@ def density(floor, frequencies):
 
 def shaped_noise(rng, floor, samples=SAMPLES, real=False):
     """Of power 1."""
-    shaped = np.fft.ifft(np.fft.fft(noise(rng, samples, real)) * np.sqrt(density(floor, np.fft.fftfreq(samples))))
+    frequencies = np.fft.fftfreq(samples)
+    response = np.sqrt(density(floor, abs(frequencies) if real else frequencies))
+    shaped = np.fft.ifft(np.fft.fft(noise(rng, samples, real)) * response)
     return shaped.real if real else shaped

@@ -9,9 +9,11 @@ import torch
 from scipy import signal
 
 import uavlit
+from tests.estimators.air import FLOORS, SAMPLES, modulated, noise, shaped_noise, tone
+from uavlit.estimators.candidate_floors import Floors, candidate_floors
+from uavlit.estimators.weighing import noise_share
+from uavlit.loading import SHIPPED
 from uavlit.recordings.opening import open_recording
-
-SAMPLES = 50_176
 
 
 def hopping(rng, dwell=1024, channels=49, samples=SAMPLES):
@@ -24,31 +26,14 @@ def hopping(rng, dwell=1024, channels=49, samples=SAMPLES):
 
 
 def band_limited(rng, modulation, share, real):
-    """The modulation at 2 samples a symbol, or on 48 of 64 carriers, resampled to fill `share` of the band."""
-    count = round(SAMPLES * share / (2 if real else 1))
-    points = (2 * rng.integers(4, size=(count + 64, 2)) - 3) @ [1, 1j]
-    if modulation == "FSK":
-        baseband = np.exp(0.5j * np.pi * np.cumsum(np.sign(points.real).repeat(2)))
-    elif modulation == "QAM":
-        baseband = signal.upfirdn(signal.firwin(33, 0.7), points, 2)
-    else:
-        symbols = np.fft.ifft(points[: len(points) // 64 * 64].reshape(-1, 64) * (abs(np.arange(64) - 32) > 7))
-        baseband = np.hstack([symbols[:, -16:], symbols]).ravel()
-    wave = signal.resample(baseband[:count], SAMPLES) * np.exp(2j * np.pi * rng.uniform(0.2, 0.3) * np.arange(SAMPLES))
+    wave = modulated(rng, modulation, share / (2 if real else 1), 0)
+    wave *= tone(SAMPLES, rng.uniform(0.2, 0.3))
     return wave.real if real else wave
-
-
-def noise(rng, samples, real):
-    return rng.normal(size=samples) if real else rng.normal(size=2 * samples).view(complex) / math.sqrt(2)
 
 
 def noisy(rng, clean, snr_db):
     scale = np.sqrt(10 ** (snr_db / 10) / np.mean(np.abs(clean) ** 2))
     return scale * clean + noise(rng, len(clean), np.isrealobj(clean))
-
-
-def tone(samples, frequency=0.1234):
-    return np.exp(2j * np.pi * frequency * np.arange(samples))
 
 
 def trial(rng, make, snrs_db):
@@ -177,19 +162,60 @@ def test_a_floor_that_rolls_off_is_not_signal(rng):
         return signal.lfilter(signal.firwin(41, 0.9), 1, samples)
 
     assert math.isnan(uavlit.estimate_snr(received(noise(rng, SAMPLES, real=False))))
+    passed_db = 10 * math.log10(np.sum(signal.firwin(41, 0.9) ** 2))  # the filter leaves this much of the noise
     result = uavlit.measure_snr(received(noisy(rng, tone(SAMPLES), 5)))
-    assert result.passband == 0.7 and result.low_db < 5 < result.high_db < result.low_db + 1
+    assert result.low_db < 5 - passed_db < result.high_db < result.low_db + 0.2
     assert uavlit.estimate_snr(received(noisy(rng, tone(SAMPLES), 5)), passband=0.8) == pytest.approx(5, abs=0.1)
-    assert uavlit.estimate_snr(received(noisy(rng, tone(SAMPLES, 0.39), 15))) == pytest.approx(15, abs=0.2)
+    assert uavlit.estimate_snr(received(noisy(rng, tone(SAMPLES, 0.39), 15)), 0.7) == pytest.approx(15, abs=0.2)
+
+
+@pytest.mark.parametrize("floor", FLOORS)
+def test_a_shaped_floor_is_noise(rng, floor):
+    for samples, real in [(4096, False), (SAMPLES, False), (SAMPLES, True), (200_000, False)]:
+        assert "only noise" in uavlit.measure_snr(shaped_noise(rng, floor, samples, real)).reason
+
+
+@pytest.mark.parametrize("floor", FLOORS)
+def test_signals_on_a_shaped_floor(rng, floor):
+    signals = [(tone(SAMPLES), -10), (tone(SAMPLES), 25), (modulated(rng, "QAM", 0.1, -0.1), 0), (hopping(rng), 5)]
+    for clean, snr_db in signals[: 3 if floor == "filter" else 4]:
+        received = shaped_noise(rng, floor, real=np.isrealobj(clean)) + 10 ** (snr_db / 20) * clean / clean.std()
+        assert uavlit.estimate_snr(received) == pytest.approx(snr_db, abs=0.5 if snr_db < 0 else 0.2)
+
+
+@pytest.mark.parametrize("samples", [SAMPLES, 400_000])
+@pytest.mark.parametrize("gain_db", [lambda time: 8 * (time > 0.55), lambda time: -4 * time], ids=["step", "drift"])
+def test_a_gain_that_moves_is_no_signal(rng, samples, gain_db):
+    floor, gain = shaped_noise(rng, "droop", samples), 10 ** (gain_db(np.linspace(0, 1, samples)) / 20)
+    assert math.isnan(uavlit.estimate_snr(gain * floor))
+    assert uavlit.estimate_snr(gain * (floor + tone(samples))) == pytest.approx(0, abs=0.15)
+
+
+@pytest.mark.parametrize("modulation", ["FSK", "QAM", "OFDM"])
+@pytest.mark.parametrize("snr_db", [3, 25])
+def test_a_signal_at_0_hz_is_no_passband(rng, modulation, snr_db):
+    assert uavlit.estimate_snr(noisy(rng, modulated(rng, modulation, 0.4, 0), snr_db)) == pytest.approx(snr_db, abs=0.2)
+
+
+def test_a_plateau_that_cannot_be_told_gives_the_reason(rng):
+    assert "channel filter" in uavlit.measure_snr(shaped_noise(rng, "filter")).reason
+    assert "stopband" in uavlit.measure_snr(noisy(rng, modulated(rng, "QAM", 0.5, 0), 80)).reason
+
+
+def test_a_receivers_spurs_are_its_noise(rng):
+    floor = shaped_noise(rng, "roll-off") + sum(0.15 * tone(SAMPLES, at) for at in rng.uniform(-0.4, 0.4, 8))
+    assert math.isnan(uavlit.estimate_snr(floor))
+    assert uavlit.estimate_snr(floor / floor.std() + tone(SAMPLES, 0.43)) == pytest.approx(0, abs=0.2)
 
 
 def test_memory_does_not_grow_with_the_record(rng):
-    samples = noisy(rng, tone(2_000_000), 0).astype(np.complex64)
-    uavlit.estimate_snr(samples[:1000])
-    tracemalloc.start()
-    snr_db, (_, peak) = uavlit.estimate_snr(samples), tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert snr_db == pytest.approx(0, abs=0.03) and peak < samples.nbytes / 5
+    samples, peaks = noisy(rng, tone(2_000_000), 0).astype(np.complex64), []
+    for length in (200_000, 200_000, 2_000_000):  # the first fills the caches
+        tracemalloc.start()
+        snr_db = uavlit.estimate_snr(samples[:length])
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert snr_db == pytest.approx(0, abs=0.03) and peaks[2] - peaks[1] < samples.nbytes / 25
 
 
 @pytest.mark.parametrize(
@@ -221,6 +247,25 @@ def test_a_passband_is_a_share(record, passband):
 
 def test_the_loaded_model_is_the_same_estimator(record):
     assert uavlit.load("snr")(torch.tensor(record)[None]).item() == pytest.approx(uavlit.estimate_snr(record))
+
+
+def test_the_shipped_arrays_are_the_checkpoints_weights():
+    with np.load(SHIPPED / "snr.npz") as shipped:
+        np.testing.assert_equal(dict(shipped), uavlit.load("snr").arrays())
+
+
+def test_training_sees_the_network_that_is_run(record):
+    model, floors = uavlit.load("snr"), candidate_floors(record.astype(np.float32))
+    trained = [value.item() for value in model.weigh(Floors(*map(torch.from_numpy, floors)))]
+    assert trained == pytest.approx(noise_share(floors, model.arrays()), rel=1e-3)
+
+
+def test_a_real_receivers_silence_is_noise(recordings):
+    samples = open_recording(recordings / "rtl_433_tests" / "TFA-Twin-Plus-30-3049-01__gfile001_250k.cu8").read()[
+        :40_000
+    ]
+    assert math.isnan(uavlit.estimate_snr(samples))
+    assert uavlit.estimate_snr(samples / samples.std() + tone(len(samples))) == pytest.approx(0, abs=0.3)
 
 
 def test_noise_added_to_a_real_recording_sets_its_snr(recordings, rng):

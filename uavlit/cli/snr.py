@@ -5,24 +5,24 @@ import json
 import math
 from dataclasses import asdict
 
-from uavlit.cli.messages import say
-from uavlit.cli.options import add_datatype
+from uavlit.cli.options import add_channel, add_datatype
 from uavlit.errors import UserError
 
 DEFINITION = "mean signal power over the noise power in the whole sampled band"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = f"SNR is the {DEFINITION}. Where only noise shows it is NaN, with the reason."
+    parser.epilog = f"SNR is the {DEFINITION}. Where only noise shows, or none, it is NaN, with the reason."
     parser.add_argument(
         "file", metavar="FILE", help="real or complex samples in any format that scan reads; - for stdin"
     )
     add_datatype(parser)
+    add_channel(parser)
     parser.add_argument(
         "--passband",
         type=float,
         metavar="SHARE",
-        help="measure the noise in this middle share of the band (default: 1, or 0.7 where the noise floor rolls off)",
+        help="measure the noise in this middle share of the band, and count its density there for the whole band",
     )
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
 
@@ -32,16 +32,12 @@ def run(arguments: argparse.Namespace) -> None:
     from uavlit.models.snr.shipped import measure_chunks
     from uavlit.recordings.opening import read_chunks
 
-    chunks = read_chunks(arguments.file, arguments.datatype, LONGEST_BLOCK)
+    chunks = read_chunks(arguments.file, arguments.datatype, LONGEST_BLOCK, arguments.channel)
     try:
         result = measure_chunks(chunks, arguments.passband)
     except UserError as error:
         name = "stdin: " if arguments.file == "-" else f"{arguments.file}: "
         raise UserError(name + str(error).removeprefix(name)) from None
-    if arguments.passband is None and result.passband < 1:
-        say(
-            f"the noise floor rolls off, so it was read in the middle {result.passband:.0%} of the band; see --passband"
-        )
     if arguments.json:
         fields = {**asdict(result), "definition": DEFINITION}
         print(json.dumps({key: None if isinstance(v, float) and math.isnan(v) else v for key, v in fields.items()}))

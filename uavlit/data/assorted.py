@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 import torch
 from pydantic import Field, validate_call
 from torch import Tensor
@@ -9,7 +10,7 @@ from torch import Tensor
 from uavlit.data.generated import Split
 from uavlit.data.hopping import HoppingData
 from uavlit.estimators.blocks import LONGEST_BLOCK, SHORTEST_BLOCK
-from uavlit.estimators.floors import candidate_floors
+from uavlit.estimators.candidate_floors import candidate_floors
 from uavlit.signals.assorted import assorted_signals
 from uavlit.signals.channel import add_noise, mean_power
 from uavlit.signals.draws import Draws
@@ -57,4 +58,6 @@ class AssortedData(HoppingData):
             received = add_noise(clean, snr_db, draws, power=torch.ones_like(snr_db))
         whole = received.shape[1] // SHORTEST_BLOCK * SHORTEST_BLOCK
         noise, received = (part[:, :whole] - part[:, :whole].mean(1, True) for part in (received - clean, received))
-        return Evidence(*candidate_floors(received), (mean_power(noise) / mean_power(received)).log())
+        floors = zip(*map(candidate_floors, received.numpy(force=True)), strict=True)
+        level, kept, samples = (torch.as_tensor(np.concatenate(field), device=draws.device) for field in floors)
+        return Evidence(level, kept, samples, (mean_power(noise) / mean_power(received)).log())

@@ -49,7 +49,7 @@ def maximum_likelihood(records: Tensor, clean: Tensor) -> Tensor:
 
 
 def _blocks(records: Tensor, block: int) -> Tensor:
-    analytic = as_complex(records)
+    analytic = torch.as_tensor(as_complex(records.numpy(force=True)), device=records.device)
     length = min(block // 2, analytic.shape[1])
     return analytic.unfold(1, length, length)
 

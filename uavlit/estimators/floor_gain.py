@@ -29,9 +29,9 @@ def estimate_gain(power: np.ndarray, looks: float, free: np.ndarray) -> tuple[np
     spread = (looks * (width + 1) / BINS_PER_LOOK) ** -0.5
     level, is_even, loudness = _row_levels(sections[at], is_free[at], spread)
     tolerance = spread + 0.5 * DB
-    is_calm = is_even & (loudness < np.quantile(loudness[is_even], 0.05) + _LOUD)
+    is_calm = is_even & (loudness < np.sort(loudness[is_even])[is_even.sum() // 32] + _LOUD)
     is_used = is_calm | is_even & _undisturbed(is_calm, level, tolerance)
-    is_used[is_used] = ~_bursts(at[is_used], level[is_used], tolerance)
+    is_used[is_used] = ~band_filling_bursts(at[is_used], level[is_used], tolerance)
 
     size = min(max(5, len(at) // 16) | 1, is_used.sum())
     moving = ndimage.median_filter(level[is_used], size, mode="reflect")
@@ -65,7 +65,7 @@ def _undisturbed(is_calm: np.ndarray, level: np.ndarray, tolerance: float) -> np
 def _row_levels(sections: np.ndarray, is_free: np.ndarray, spread: float) -> tuple[np.ndarray, ...]:
     """Each row's floor over that of the quietest rows; whether it has their shape; and its power over that floor."""
     total = sections.sum(1)
-    quietest = np.sort(sections[total.argsort()[: max(4, len(total) // 8)]], 0)
+    quietest = np.sort(sections[total.argsort()[: max(6, len(total) // 16)]], 0)
     usual = quietest[(len(quietest) - 1) // 2] + np.float32(1e-30)
     is_passed = usual >= _STOPBAND * np.sort(usual)[-_SECTIONS // 4]
     is_free = is_free[:, is_passed]
@@ -79,7 +79,7 @@ def _row_levels(sections: np.ndarray, is_free: np.ndarray, spread: float) -> tup
     return level, is_even if is_even.any() else ~is_even, np.log(total) - level
 
 
-def _bursts(at: np.ndarray, level: np.ndarray, tolerance: float) -> np.ndarray:
+def band_filling_bursts(at: np.ndarray, level: np.ndarray, tolerance: float) -> np.ndarray:
     """Which rows, numbered `at`, owe their `level` to a signal that fills the band."""
     span = np.arange(at[0], at[-1] + 1)
     lasting = ndimage.grey_opening(np.interp(span, at, level), int(len(span) * _BRIEFEST) | 1)[at - at[0]]

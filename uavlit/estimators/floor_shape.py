@@ -15,7 +15,8 @@ from scipy import ndimage
 DB = math.log(10) / 10
 BINS_PER_LOOK = 2  # under a taper, it takes two bins to make one independent value
 
-_ROUGHNESS = 0.015  # of a real floor from bin to bin, however long it is averaged
+_LEAST_ROUGHNESS = 0.015  # of a real floor from bin to bin, however long it is averaged
+_NOISE_BEND = 1.9  # deviations; the median second difference of noise is 1.65, and seldom more than this
 _EDGE_POWERS = (4, 8, 20)
 _COSINES = 22
 # The usual size of tilt and droop, of roll-off and of ripple, and the half-cycles in the band at which ripple fades.
@@ -27,9 +28,12 @@ _FLOORS = (
     (0.5, 0.5, 0.03, 12),
     (0.5, 0.3, 0.12, 10),
 )
-_SHAPE_PRICE, _SIGNAL_PRICE, _BAND_PRICE = 3.0, 5.0, 30.0  # nats: for not being white, a signal, and hiding the band
+_SHAPE_PRICE, _SIGNAL_PRICE = 6.0, 5.0  # nats, for not being white and for each signal
+_BAND_PRICE, _SIDEBAND_PRICE = 32.0, -40.0  # for the share of the band that signals hide, and that sidebands do
 _SIGNIFICANCE = 3.5  # deviations
 _SURVIVORS = (12, 6, 4, 3, 3)  # of the fits, into each round
+_DEEPEST_BRIDGE = 2 * DB  # under the lowest floor that shows
+_FAINT = 1.2 * DB
 _WIDEST_LINE = 7  # bins; spurs are left out of every fit
 
 
@@ -47,33 +51,54 @@ class _Fits(NamedTuple):
 
 def fit_shape(level: np.ndarray, deviation: np.ndarray, is_blocked: np.ndarray) -> Shape:
     """The floor under `level[bins]`, whose bins stray by `deviation[bins]`. Blocked bins are bridged."""
-    bins, deviation = len(level), np.hypot(deviation, _ROUGHNESS)
-    is_line = level - ndimage.grey_opening(level, _WIDEST_LINE) > 6 * deviation
+    bins = len(level)
+    is_line = level - ndimage.grey_opening(level, _WIDEST_LINE) > 6 * np.hypot(deviation, _LEAST_ROUGHNESS)
     is_open = ~is_blocked & ~ndimage.maximum_filter1d(is_line, 3)
     is_open = is_open if is_open.sum() >= 4 else ~is_blocked
+    if _is_flat(level[is_open], np.hypot(deviation[is_open], _LEAST_ROUGHNESS)):
+        return Shape(np.full(bins, np.average(level[is_open], weights=deviation[is_open] ** -2)), is_open, 0.0)
+    deviation = np.hypot(deviation, max(_roughness(level[is_open], deviation[is_open]), _LEAST_ROUGHNESS))
     weight, offset = is_open / (BINS_PER_LOOK * deviation**2), np.median(level[is_open])
+    ceiling = ndimage.maximum_filter1d(level, _WIDEST_LINE) + deviation
     level = np.interp(np.arange(bins), np.flatnonzero(is_open), level[is_open]) - offset
 
+    lines = np.flatnonzero(is_line & (abs(np.arange(bins) - bins // 2) > 2))  # the one at 0 Hz is the receiver's
     guesses = _first_guesses(level, weight, float(np.median(deviation[is_open])))
     kinds, is_signal = np.arange(len(_FLOORS)).repeat(len(guesses)), np.tile(guesses, (len(_FLOORS), 1))
-    fits = _fit(level, weight, kinds, is_signal)
+    fits = _fit(level, weight, lines, kinds, is_signal)
     for survivors in _SURVIVORS:
-        best = fits.price.argsort()[:survivors]
-        kinds, before, is_signal = kinds[best], is_signal[best], _standing_out(level - fits.floors[best], weight)
-        fits = _fit(level, weight, kinds, is_signal)
+        kept = fits.price.argsort()[:survivors]
+        kinds, before, is_signal = kinds[kept], is_signal[kept], _standing_out(level - fits.floors[kept], weight)
+        fits = _fit(level, weight, lines, kinds, is_signal)
         if (is_signal == before)[fits.price.argmin()].all():
             break
 
     best = fits.price.argmin()
     floor, is_clear = fits.floors[best], is_open & ~is_signal[best]
+    floor = floor.clip(floor[is_clear].min() - _DEEPEST_BRIDGE, np.where(is_blocked, ceiling - offset, np.inf))
     if not kinds[best]:
-        return Shape(np.full(bins, offset + floor.mean()), is_clear, 0.0)
+        return Shape(np.full(bins, offset + floor[is_clear].mean()), is_clear, 0.0)
     share = np.exp(floor) / np.exp(floor).sum()
     lever = (share - share * is_clear / max(share @ is_clear, 1e-9)) @ _floors(bins)[0]
     return Shape(offset + floor, is_clear, math.sqrt(lever @ np.linalg.solve(fits.precision[best], lever)))
 
 
-def _fit(level: np.ndarray, weight: np.ndarray, kinds: np.ndarray, is_signal: np.ndarray) -> _Fits:
+def _is_flat(level: np.ndarray, deviation: np.ndarray) -> bool:
+    """Whether no run of bins strays from the rest by more than chance, so that there is nothing to fit."""
+    totals = np.cumsum(np.append(0, (level - level.mean()) / deviation)) / math.sqrt(BINS_PER_LOOK)
+    widths = [width for width in (4, 16, 48, len(level) // 2) if width < len(level)]
+    return all(abs(totals[n:] - totals[:-n]).max() < 3.3 * math.sqrt(n - n**2 / len(level)) for n in widths)
+
+
+def _roughness(level: np.ndarray, deviation: np.ndarray) -> float:
+    """How far bins stray beyond `deviation`: faint spurs, or the ripple of OFDM's carriers."""
+    if len(level) < 32:
+        return 0.0
+    bend = max(np.median(abs(level[: -2 * lag] + level[2 * lag :] - 2 * level[lag:-lag])) for lag in (2, 4))
+    return math.sqrt(max((bend / _NOISE_BEND) ** 2 - np.median(deviation) ** 2, 0))
+
+
+def _fit(level: np.ndarray, weight: np.ndarray, lines: np.ndarray, kinds: np.ndarray, is_signal: np.ndarray) -> _Fits:
     """Bayesian least squares for each kind of floor, beside `is_signal[fits, bins]`."""
     basis, products, priors = _floors(len(level))
     weights, priors = weight * ~is_signal, priors[kinds]
@@ -85,10 +110,23 @@ def _fit(level: np.ndarray, weight: np.ndarray, kinds: np.ndarray, is_signal: np
     # A signal explains any rise, but takes no power away.
     misfit = np.where(is_signal & (rise > 0), 1 / BINS_PER_LOOK, weight * rise**2) @ (weight > 0)
     bends = (priors * terms**2 - np.log(priors)).sum(1) + np.linalg.slogdet(precision)[1]
-    hidden = is_signal[:, weight > 0]
-    signals = (hidden[:, 1:] & ~hidden[:, :-1]).sum(1) + hidden[:, 0]
-    price = _SHAPE_PRICE * (kinds > 0) + _SIGNAL_PRICE * signals - _BAND_PRICE * np.log1p(1e-6 - hidden.mean(1))
-    return _Fits(floors, precision, price + (misfit + bends) / 2)
+    may_be_sidebands = (kinds == 0) & ((rise * is_signal).sum(1) < _FAINT * is_signal.sum(1))
+    price = (misfit + bends) / 2 + _SHAPE_PRICE * (kinds > 0)
+    price += _signal_prices(is_signal, weight > 0, lines, may_be_sidebands)
+    return _Fits(floors, precision, price)
+
+
+def _signal_prices(
+    is_signal: np.ndarray, is_open: np.ndarray, lines: np.ndarray, may_be_sidebands: np.ndarray
+) -> np.ndarray:
+    """A signal costs more, the more of the band it hides. A faint one that is centred on lines is their sidebands."""
+    hidden, at = is_signal[:, is_open], np.flatnonzero(is_open)
+    fit, edge = np.nonzero(np.diff(hidden, prepend=False, append=False))
+    fit, low, high = fit[::2], at[edge[::2]], at[edge[1::2] - 1]
+    held = (low[:, None] < lines) & (lines < high[:, None])
+    is_centred = abs(held @ lines - held.sum(1) * (low + high) / 2) < 0.15 * held.sum(1) * (high - low)
+    prices = np.where(is_centred & may_be_sidebands[fit], _SIDEBAND_PRICE * (high - low) / len(is_open), _SIGNAL_PRICE)
+    return np.bincount(fit, prices, len(hidden)) - _BAND_PRICE * np.log1p(1e-6 - hidden.mean(1))
 
 
 def _first_guesses(level: np.ndarray, weight: np.ndarray, deviation: float) -> np.ndarray:
@@ -108,6 +146,7 @@ def _standing_out(rise: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """The runs of bins in each of `rise[fits, bins]` that lie above the floor by more than chance."""
     scores = rise * np.sqrt(weight)
     is_above = ndimage.uniform_filter1d(scores.clip(-3, 3), 5, mode="nearest") > 0.3
+    is_above |= ndimage.uniform_filter1d(scores.clip(-1, 1), 17, mode="nearest") > 0.3
     is_first = is_above.copy()
     is_first[:, 1:] &= ~is_above[:, :-1]
     run = (is_first.cumsum() * is_above.ravel()).reshape(rise.shape)
@@ -115,7 +154,7 @@ def _standing_out(rise: np.ndarray, weight: np.ndarray) -> np.ndarray:
     is_sure = total > _SIGNIFICANCE * np.sqrt(width)
     is_sure[0] = False
     is_signal = is_sure[run] | (scores > _SIGNIFICANCE)
-    return is_signal & (is_signal.mean(1, keepdims=True) < 1)
+    return is_signal & (~is_signal @ weight > 0)[:, None]
 
 
 @cache

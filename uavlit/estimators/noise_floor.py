@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from uavlit.estimators.floor_gain import estimate_gain
-from uavlit.estimators.floor_shape import BINS_PER_LOOK, DB, Shape, fit_shape
-from uavlit.estimators.passband import Plateau, find_plateau
+from uavlit.estimators.floor_shape import BINS_PER_LOOK
+from uavlit.estimators.steady_floor import under_steady_signals
 
 # Masks of bins and of rows -> whether those cells hold a signal, not noise.
 StructureTest = Callable[[np.ndarray, np.ndarray], bool]
@@ -17,7 +16,6 @@ _DYNAMIC_RANGE = 1e-14  # of single precision
 _MASK_BINS = 5  # a weak burst shows better in the mean of a few bins
 _MASK_DEVIATIONS = 2.5
 _CALM = 1.25  # a row with less than this times the floor's power has too little signal to show structure
-_SHOULDER, _FEWEST_BINS = 3 * DB, 4  # under a plateau's top; and how many bins there give a floor
 _MASKED_MEAN = 0.036  # deviations by which that mask lowers the mean of noise
 
 
@@ -67,18 +65,18 @@ def estimate_floor(
     steady, is_quiet = _steady_power(cells, looks, free[rows] | is_blocked)
     deviation = (looks * is_quiet.sum(0, dtype=float)) ** -0.5
 
-    def is_noise(plateau: Plateau, shape: Shape) -> bool:
-        # Only the plateau itself is tested, without the signals on it, and so only in rows that have no burst there.
-        floor, bins = np.exp(shape.level), plateau.passband & shape.is_clear
+    def has_structure(floor: np.ndarray, bins: np.ndarray) -> bool | None:
+        """Only the floor itself is tested, without the signals on it, and so only in rows that have no burst there."""
         is_calm = cells @ bins.astype(np.float32) * gain[rows] < _CALM * gain.min() * (floor @ bins)
-        if is_signal and is_calm.mean() > 0.1 and bins.sum() > plateau.passband.sum() / 3:
-            calm = rows.copy()
-            calm[rows] = is_calm
-            return not is_signal(bins, calm)
-        return plateau.is_likely_filter((power.mean(0) / peak / gain.mean() - floor).clip(0), floor)
+        if not is_signal or is_calm.mean() < 0.1:
+            return None
+        calm = rows.copy()
+        calm[rows] = is_calm
+        return is_signal(bins, calm)
 
     level = np.log(steady, dtype=np.float64) + deviation**2 / 2
-    shape, seen, passband = _under_signals(level, deviation, is_blocked, is_noise)
+    mean = power.mean(0) / peak / gain.mean()
+    shape, seen, passband = under_steady_signals(level, deviation, mean, is_blocked, has_structure)
     psd = (peak * np.exp(shape.level)).astype(np.float32)
     return NoiseFloor(psd, gain, seen, passband, peak * steady, shape.error)
 
@@ -101,26 +99,3 @@ def _steady_power(cells: np.ndarray, looks: float, free: np.ndarray) -> tuple[np
 def _gamma_quantile(spread: float, deviations: float) -> float:
     """Of a mean of noise powers, relative to its expectation, after Wilson and Hilferty."""
     return (1 - spread**2 / 9 + deviations * spread / 3) ** 3
-
-
-def _under_signals(
-    level: np.ndarray, deviation: np.ndarray, is_blocked: np.ndarray, is_noise: Callable[[Plateau, Shape], bool]
-) -> tuple[Shape, np.ndarray, np.ndarray]:
-    """The floor under the log of the steady power, and the masks `seen` and `passband`."""
-    everywhere = np.ones(len(level), bool)
-    if plateau := find_plateau(level, float(np.median(deviation))):
-        if (plateau.response[~is_blocked] > -_SHOULDER).sum() >= _FEWEST_BINS:
-            # Half a bin of asymmetry moves a steep edge a long way.
-            unsure = np.hypot(deviation, 0.5 * np.gradient(plateau.response))
-            shape = fit_shape(level - plateau.response, unsure, is_blocked | ~plateau.passband)
-            stopband = ndimage.grey_opening(ndimage.median_filter(level, 3), 7) + deviation / 2
-            shape = shape._replace(level=np.where(plateau.passband, shape.level + plateau.response, stopband))
-            if plateau.is_roll_off or is_noise(plateau, shape):
-                return shape, everywhere, plateau.passband
-        if plateau.has_stopband:
-            bound = np.minimum(ndimage.median_filter(level, 3), plateau.skirt_level)
-            return Shape(bound, ~everywhere, 0.0), ~plateau.passband, plateau.passband
-        is_blocked = is_blocked | plateau.top
-    if (~is_blocked).sum() < _FEWEST_BINS:
-        return Shape(np.full_like(level, np.quantile(level, 0.05)), ~everywhere, 0.0), ~everywhere, everywhere
-    return fit_shape(level, deviation, is_blocked), everywhere, everywhere

@@ -13,10 +13,11 @@ from uavlit.estimators.floor_shape import DB
 _NARROWEST = 1 / 12  # of the band
 _SHOULDER, _SHOULDER_RISE = 1 / 40, 0.8 * DB  # inside its knee, a plateau is this level over this share of the band
 _EDGE, _EDGE_FALL = 1 / 10, 5 * DB  # and outside, it falls this far
-_ROUNDING = 2 * DB  # a corner's, which still belongs to the edge
 _STOPBAND = 15 * DB
 _FILTER_DEPTH, _FILTER_WIDTH = 30 * DB, 0.75
-_LEAKAGE = 100  # a signal's power in a channel, over what spills out of it
+_WIDE = 0.55  # of the band
+_ROLL_OFFS = (10 * DB, 0.2), (25 * DB, 1 / 12)  # depths, and the share of the band over which aliasing levels them
+_LEAKAGE = 30  # a signal's power in a channel, over what spills out of it
 _DEEPEST_NOISE = 50 * DB  # under a wide signal; what lies deeper is a stopband
 
 
@@ -34,20 +35,27 @@ class Plateau:
         return self.response > -_STOPBAND
 
     @property
+    def is_deep(self) -> bool:
+        return bool(self.response.min() < -_FILTER_DEPTH)
+
+    @property
+    def is_wide(self) -> bool:
+        return bool((self.response > -3 * DB).mean() > _WIDE)
+
+    @property
     def is_roll_off(self) -> bool:
-        """Whether it is shallow and falls to the very ends of the band, which leaves no floor beside it."""
-        is_bottom = self.response < self.response[:3].mean() + _SHOULDER_RISE
-        return bool(self.passband.all() and is_bottom.mean() < _NARROWEST)
+        """Whether it is wide and falls to the very ends of the band, which leaves no floor beside it."""
+        bottom = (self.response < self.response[:3].mean() + _SHOULDER_RISE).mean()
+        return self.is_wide and any(-self.response.min() < depth and bottom < share for depth, share in _ROLL_OFFS)
 
     def is_likely_filter(self, excess: np.ndarray, floor: np.ndarray) -> bool:
         """A signal is seldom very strong or wide, and has a level floor beside it. A channel holds all the signals.
 
         `excess[bins]` is the mean power above `floor[bins]`, which is the floor if this is a filter.
         """
-        depth = -self.response.min()
-        is_beside = self.response < -0.75 * depth
-        is_channel = excess.sum() > max(floor.sum(), _LEAKAGE * excess[is_beside].sum())
-        return bool(depth > _FILTER_DEPTH or is_beside.mean() < 1 - _FILTER_WIDTH or is_channel)
+        is_beside = self.response < 0.75 * self.response.min()
+        is_channel = excess.sum() > max(floor.sum() / 4, _LEAKAGE * excess[is_beside].sum())
+        return bool(self.is_deep or is_beside.mean() < 1 - _FILTER_WIDTH or is_channel)
 
     @property
     def has_stopband(self) -> bool:
@@ -60,7 +68,7 @@ def find_plateau(level: np.ndarray, deviation: float) -> Plateau | None:
     shoulder, edge = round(_SHOULDER * bins), round(_EDGE * bins)
     upper, lower = np.append(level[half:], level[0]), level[half::-1]
     # Both sides together, unless one holds a signal.
-    folded = np.minimum((upper + lower) / 2, np.minimum(upper, lower) + 2 * deviation)
+    folded = np.where(abs(upper - lower) < 3.5 * deviation, (upper + lower) / 2, np.minimum(upper, lower))
     calm = ndimage.median_filter(folded, 2 * shoulder + 1, mode="nearest")
     outside = np.maximum.accumulate(calm[::-1])[::-1]
     inside = np.minimum.accumulate(folded[shoulder:])
@@ -72,11 +80,14 @@ def find_plateau(level: np.ndarray, deviation: float) -> Plateau | None:
     )
     if not is_knee.any():
         return None
-    corner = at[is_knee][-1] - shoulder
-    inner = np.arange(max(corner - edge, 0), corner + 1)
-    knee = inner[np.argmax(calm[inner] < calm[corner] + _ROUNDING)]
-    response = np.minimum(np.minimum(folded, calm + 3 * deviation) - calm[knee], -1e-9)
+    # The corner is round, so the top begins further in, where the level first stops rising.
+    inner = np.arange(at[is_knee][-1], shoulder - 1, -1)[: edge + shoulder]
+    knee = inner[np.argmin((calm[inner - shoulder] - calm[inner]).clip(_SHOULDER_RISE / 8))] - shoulder // 2
+    response = np.minimum(calm - calm[knee], -1e-9)
     response[: knee + 1] = 0
     fall = -np.diff(calm[knee:])
     cliff = knee + np.argmax(fall >= fall.max() / 2)
-    return Plateau(response[abs(np.arange(bins) - half)], float(calm[cliff]))
+    plateau = Plateau(response[abs(np.arange(bins) - half)], float(calm[cliff]))
+    # A signal that lies off centre goes on at its level on one side.
+    goes_on = (plateau.response < -_EDGE_FALL) & (abs(level - calm[knee]) < 2 * DB)
+    return plateau if goes_on.sum() < shoulder / 2 or plateau.has_stopband else None

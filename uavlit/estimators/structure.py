@@ -8,7 +8,7 @@ MOST_SAMPLES = 2**17
 _FEWEST, _FEWEST_FOR_PREFIX = 64, 512  # of time × bandwidth
 _SEGMENT = 256  # samples, over which the gain is taken to be steady
 _LEAST_KURTOSIS, _DEVIATIONS = 0.08, 4.5  # a converter's few levels give noise a little
-_CLICKS = 0.7  # a cumulant above this is impulsive noise, which the mains can make periodic
+_CLICKS = 0.5  # a cumulant above this is impulsive noise, which the mains can make periodic
 _LEAST_LINE = 0.01  # of the mean power; a root-raised cosine gives its roll-off over π
 _SYMBOL_PEAK, _PREFIX_PEAK = 22, 17  # times the mean square; noise reaches the second about once in 2,000 emissions
 _SECTIONS = 64  # of the band
@@ -47,8 +47,8 @@ def has_structure(samples: np.ndarray, bins: np.ndarray, rows: np.ndarray | None
     if cycles < _FEWEST:
         return False
     cumulant, deviation = _fourth_cumulant(wave[is_open], cycles)
-    if cumulant > _CLICKS:
-        return False
+    if cumulant > _CLICKS + _DEVIATIONS * deviation:  # beside a wide notch, they are the splatter of what is in it
+        return bool(bins.sum() < np.ptp(np.flatnonzero(bins)) / 2)
     if -cumulant > max(_LEAST_KURTOSIS, _DEVIATIONS * deviation) or _has_symbol_rate(wave, is_open):
         return True
     # Any slice of OFDM shows its prefix. A notch would correlate by itself, and a mirror image adds nothing.

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from uavlit.data.assorted import AssortedData, Evidence
 from uavlit.errors import UserError
-from uavlit.estimators.floors import Floors
+from uavlit.estimators.candidate_floors import Floors
 from uavlit.models.snr.blind import BlindSnr
 from uavlit.tasks.base import Task
 

@@ -1,4 +1,4 @@
-"""The shipped blind SNR estimator."""
+"""The shipped blind SNR estimator, which runs without torch."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -8,19 +8,19 @@ import numpy as np
 
 from uavlit.estimators.blocks import chunks_of
 from uavlit.estimators.measuring import SnrMeasurement, measure
-from uavlit.loading import load
+from uavlit.loading import SHIPPED
 
 
 def measure_snr(samples: Any, passband: float | None = None) -> SnrMeasurement:
     """The SNR of one record with its 95% interval, or NaN with the reason where only noise shows.
 
-    SNR is the record's mean signal power over the power of the noise in the whole sampled band. The noise is taken to
-    be white and steady, and all else but DC is signal.
+    SNR is the record's mean signal power over the power of the noise in the whole sampled band. The noise may have a
+    shape and a gain that moves. All else is signal, but for DC and a real receiver's weak spurs.
 
     Args:
         samples: At least 256 real or complex numbers, at any gain: an array, a memory map, a tensor or a list.
-        passband: The middle share of the band in which the noise is measured. By default it is 1,
-            or 0.7 where the floor is seen to roll off.
+        passband: The middle share of the band in which the noise is measured. Its density there then counts
+            for the whole band. By default the noise is measured everywhere.
 
     Raises:
         UserError: If the record is empty, too short, constant or not finite.
@@ -35,11 +35,12 @@ def estimate_snr(samples: Any, passband: float | None = None) -> float:
 
 def measure_chunks(chunks: Iterable[np.ndarray], passband: float | None = None) -> SnrMeasurement:
     """As `measure_snr`, of a record that comes in `chunks` of `LONGEST_BLOCK` samples."""
-    return measure(chunks, _shipped().meter, passband)
+    return measure(chunks, _weights(), passband)
 
 
 @cache
-def _shipped() -> Any:
+def _weights() -> dict[str, np.ndarray]:
     # Once it has freed a buffer this large, glibc keeps smaller ones for reuse. Page faults took a third of the time.
     np.empty(1 << 24, np.uint8)
-    return load("snr")
+    with np.load(SHIPPED / "snr.npz") as arrays:
+        return dict(arrays)
