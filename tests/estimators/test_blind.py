@@ -197,6 +197,23 @@ def test_a_signal_at_0_hz_is_no_passband(rng, modulation, snr_db):
     assert uavlit.estimate_snr(noisy(rng, modulated(rng, modulation, 0.4, 0), snr_db)) == pytest.approx(snr_db, abs=0.2)
 
 
+def test_a_signal_that_fills_a_passband_for_whole_blocks_is_measured_against_the_noise_in_it(rng):
+    samples = 400_000
+    burst = modulated(rng, "QAM", 0.7, 0, samples) * (np.arange(samples) > 200_000)
+    received = shaped_noise(rng, "filter", samples) + 0.03 * noise(rng, samples) + 3 * burst / burst.std()
+    assert uavlit.estimate_snr(received) == pytest.approx(9.54, abs=0.2)
+
+
+def test_the_skirts_of_an_unfiltered_signal_are_not_the_floors_shape(rng):
+    keyed = rng.choice([-1, 1], SAMPLES // 64).repeat(64) * tone(SAMPLES, 0.3)
+    assert trial(rng, lambda: keyed, [5, 10, 15, 20])[0] < 0.1
+
+
+def test_a_steep_tilt_is_noise_up_to_where_the_bands_ends_meet(rng):
+    response = 10 ** (-10 * np.fft.fftfreq(SAMPLES) / 20)
+    assert all(math.isnan(uavlit.estimate_snr(np.fft.ifft(noise(rng) * response))) for _ in range(20))
+
+
 def test_a_plateau_that_cannot_be_told_gives_the_reason(rng):
     assert "channel filter" in uavlit.measure_snr(shaped_noise(rng, "filter")).reason
     assert "stopband" in uavlit.measure_snr(noisy(rng, modulated(rng, "QAM", 0.5, 0), 80)).reason

@@ -1,7 +1,6 @@
 """The noise in one block of samples: its floor is made white and steady, and the network reads the level of that."""
 
 import math
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -9,19 +8,17 @@ import numpy as np
 from scipy import fft
 
 from uavlit.estimators.blocks import SHORTEST_BLOCK, framed
-from uavlit.estimators.candidate_floors import SHORT_WINDOW, candidate_floors, sharp_cells
-from uavlit.estimators.cells import cell_powers, complex_length, mean_power, merge_bins
+from uavlit.estimators.candidate_floors import candidate_floors, sharp_cells
+from uavlit.estimators.cells import complex_length, mean_power, merge_bins
 from uavlit.estimators.clutter import LEAST_CLUTTER, clutter_share
 from uavlit.estimators.noise_floor import NoiseFloor, estimate_floor
+from uavlit.estimators.splatter import under_skirts, under_splatter
 from uavlit.estimators.structure import has_structure
 from uavlit.estimators.weighing import Weights, noise_share
 
 _MARGIN = 1.2  # on the network's deviation, which is too small for signals unlike those that it learned from
 _ROWS, _MOST_FRAMES = 32, 4  # at least so many rows, of at most so many frames
 _FRAME_LOOKS = 0.95  # frames overlap
-_STRONG_SIGNAL = 0.3  # the floor's share of the power, under which it may be splatter
-_LOWEST_SIXTH = 0.453  # of the mean of four bins of noise
-_SPLATTER, _SKIRTS = 0.88, 1.7  # the floor in short frames over that in rows; the shape that skirts alone can give it
 _WHITENING_ERROR = 0.004
 _FLOOR_ERROR, _CLUTTER_ERROR = 0.012, 0.08  # of a cluttered floor, and of the clutter's share
 
@@ -40,7 +37,6 @@ def block_noise(samples: np.ndarray, weights: Weights) -> tuple[BlockNoise, Nois
     floor = _floor_of(block, sharp)
     if not floor.seen.all():
         return BlockNoise(math.nan, 1, 0, read), floor
-    floor = _under_splatter(block, floor)
     is_shaped, share = np.ptp(floor.psd) > 0, float(floor.psd.mean() * floor.gain.mean())
     if not is_shaped and not np.ptp(floor.gain):
         log_share, deviation = noise_share(candidate_floors(block, sharp), weights)
@@ -58,33 +54,16 @@ def block_noise(samples: np.ndarray, weights: Weights) -> tuple[BlockNoise, Nois
 
 def _floor_of(block: np.ndarray, sharp: np.ndarray) -> NoiseFloor:
     """The last frame wraps round, so it is left out. A real block's spectrum is mirrored to put 0 Hz in the middle."""
-    frames = min(max(len(sharp) // _ROWS, 1), _MOST_FRAMES)
+    frames, hop = min(max(len(sharp) // _ROWS, 1), _MOST_FRAMES), len(block) // len(sharp)
     count = max((len(sharp) - 1) // frames, 1)
     rows = sharp[: count * frames].reshape(count, frames, -1).mean(1)
     at = np.arange(rows.shape[1]) - rows.shape[1] // 2
     centred = rows[:, at] if np.iscomplexobj(block) else merge_bins(rows, 2)[:, abs(at).clip(max=at[-1])]
-    hop = len(block) // len(sharp)
-    return estimate_floor(
-        centred, _FRAME_LOOKS * frames, None, partial(has_structure, block[hop // 2 :][: count * frames * hop])
-    )
-
-
-def _under_splatter(block: np.ndarray, floor: NoiseFloor) -> NoiseFloor:
-    """Strong, fast hops splash into every row. If short frames show a lower floor between them, that is the floor."""
-    if not np.ptp(floor.psd) or floor.psd.mean() > _STRONG_SIGNAL or len(block) < _ROWS * SHORTEST_BLOCK:
+    is_signal = partial(has_structure, block[hop // 2 :][: count * frames * hop])
+    floor = estimate_floor(centred, _FRAME_LOOKS * frames, is_signal=is_signal)
+    if not (np.ptp(floor.psd) and floor.seen.all()):
         return floor
-    brief, bins = merge_bins(cell_powers(block, SHORT_WINDOW), 4), len(floor.psd)
-    quiet = np.sort(brief, 0)[len(brief) // 6] / (_LOWEST_SIXTH * floor.gain.min())
-    at, centres = np.arange(bins) / bins - 0.5, (np.arange(len(quiet)) * 4 + 1.5) / SHORT_WINDOW
-    shown = (
-        np.interp(at, centres, quiet, period=1) if np.iscomplexobj(block) else np.interp(2 * abs(at), centres, quiet)
-    )
-    if np.median((shown / floor.psd)[floor.passband]) > _SPLATTER:
-        return floor
-    psd = np.minimum(floor.psd, shown, dtype=np.float32)
-    if psd.max() < _SKIRTS * psd.min():
-        psd[:] = psd.mean()
-    return replace(floor, psd=psd, steady=psd)
+    return under_splatter(under_skirts(floor, centred.mean(0)), block)
 
 
 def _whitened(block: np.ndarray, floor: NoiseFloor) -> np.ndarray:

@@ -33,7 +33,9 @@ def clutter_share(floor: NoiseFloor) -> float:
     is_line = widths <= _WIDEST_SPUR
     least = np.where(is_line | (weak < LEAST_CLUTTER), (snr - weak) / (1 + _STANDING_OUT), np.inf)
     middle = len(rise) // 2
-    if excess[middle] >= max(0.7 * excess[feature == feature[middle]].max(), shares[feature[middle]] / 16):
+    if excess[middle - 1 : middle + 2].max() >= max(
+        0.7 * excess[feature == feature[middle]].max(), shares[feature[middle]] / 16
+    ):
         least[feature[middle]] = np.inf
     least = least.clip(max(_WEAK, _STANDING_OUT * weak)).clip(max=_STRONG * (1 + weak))
     least[feature[[0, -1]]] = np.where(is_line[feature[[0, -1]]], 1, least[feature[[0, -1]]])

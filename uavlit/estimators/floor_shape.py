@@ -31,7 +31,7 @@ _FLOORS = (
 _SHAPE_PRICE, _SIGNAL_PRICE = 6.0, 5.0  # nats, for not being white and for each signal
 _BAND_PRICE, _SIDEBAND_PRICE = 32.0, -40.0  # for the share of the band that signals hide, and that sidebands do
 _SIGNIFICANCE = 3.5  # deviations
-_SURVIVORS = (12, 6, 4, 3, 3)  # of the fits, into each round
+_SURVIVORS = (10, 6, 4, 3, 3)  # of the fits, into each round
 _DEEPEST_BRIDGE = 2 * DB  # under the lowest floor that shows
 _FAINT = 1.2 * DB
 _WIDEST_LINE = 7  # bins; spurs are left out of every fit
@@ -54,6 +54,7 @@ def fit_shape(level: np.ndarray, deviation: np.ndarray, is_blocked: np.ndarray) 
     bins = len(level)
     is_line = level - ndimage.grey_opening(level, _WIDEST_LINE) > 6 * np.hypot(deviation, _LEAST_ROUGHNESS)
     is_open = ~is_blocked & ~ndimage.maximum_filter1d(is_line, 3)
+    is_open[[0, 1, bins // 2, -1]] = False  # the band's two ends mix, and 0 Hz is often notched
     is_open = is_open if is_open.sum() >= 4 else ~is_blocked
     if _is_flat(level[is_open], np.hypot(deviation[is_open], _LEAST_ROUGHNESS)):
         return Shape(np.full(bins, np.average(level[is_open], weights=deviation[is_open] ** -2)), is_open, 0.0)
@@ -130,7 +131,7 @@ def _signal_prices(
 
 
 def _first_guesses(level: np.ndarray, weight: np.ndarray, deviation: float) -> np.ndarray:
-    """Masks `[2, bins]` of what has steep edges, and of every hump."""
+    """Masks `[3, bins]` of what has steep edges, of narrow humps, and of every hump."""
     smooth = ndimage.uniform_filter1d(level, 3, mode="nearest")
     slope = np.gradient(smooth)
     slope -= ndimage.median_filter(slope, len(level) // 8 | 1, mode="reflect")
@@ -138,8 +139,9 @@ def _first_guesses(level: np.ndarray, weight: np.ndarray, deviation: float) -> n
     height = np.cumsum(slope * is_steep)
     ground = np.maximum(np.minimum.accumulate(height), np.minimum.accumulate(height[::-1])[::-1])
     is_edged = is_steep | (height - ground > 3 * deviation + 0.1 * height.max() - 0.1 * height.min())
-    under = ndimage.grey_opening(smooth, len(level) * 5 // 8 | 1, mode="wrap") + 1.5 * deviation
-    return np.vstack([is_edged, _standing_out((level - under)[None], weight)])
+    narrow = ndimage.grey_opening(smooth, len(level) // 4 | 1, mode="nearest") + 3 * deviation
+    wide = ndimage.grey_opening(smooth, len(level) * 5 // 8 | 1, mode="wrap") + 1.5 * deviation
+    return np.vstack([is_edged, _standing_out(level - np.stack([narrow, wide]), weight)])
 
 
 def _standing_out(rise: np.ndarray, weight: np.ndarray) -> np.ndarray:

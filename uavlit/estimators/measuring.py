@@ -18,6 +18,7 @@ _Z_95 = 1.96
 _LEAST_EVIDENCE = 4.0  # deviations by which the power has to exceed the noise
 _SHARED_ERROR = 0.1  # the part of a block's error variance that other blocks share, so that length does not remove it
 _WANDER = 1.5 * DB  # of the floor from block to block
+_APART, _DISSENT = 1.5, 0.15  # a ratio of powers; and a share of the blocks, beyond what chance gives
 _PARTS = 8  # of a block, through which the gain is followed
 
 _ONLY_NOISE = "only noise shows: any signal is too weak for this many samples, or fills the band as noise does"
@@ -56,7 +57,7 @@ def measure(chunks: Iterable[np.ndarray], weights: Weights, passband: float | No
 
 
 def _measure_block(block: Block, weights: Weights, passband: float) -> list[float]:
-    """The log of the unit of power, the power, the complex samples, whether there is a stopband, the `BlockNoise`,
+    """The log of the unit of power, the power, the complex samples, whether it is filtered, the `BlockNoise`,
     and the gain in each of the block's `_PARTS`."""
     inner = central_band(block.samples, passband)
     if len(inner) < SHORTEST_BLOCK:
@@ -66,7 +67,7 @@ def _measure_block(block: Block, weights: Weights, passband: float) -> list[floa
     if passband < 1:  # outside it, only what exceeds the floor inside it is surely signal
         power = max(power, mean_power(block.samples) - noise.power * (1 / passband - 1))
     gains = floor.gain.repeat(_PARTS).reshape(_PARTS, -1).mean(1) / floor.gain.mean()
-    return [2 * math.log(block.peak), power, complex_length(inner), not floor.passband.all(), *noise, *gains]
+    return [2 * math.log(block.peak), power, complex_length(inner), floor.is_filtered, *noise, *gains]
 
 
 def _pooled(readings: np.ndarray, gains: np.ndarray, passband: float) -> SnrMeasurement:
@@ -74,7 +75,8 @@ def _pooled(readings: np.ndarray, gains: np.ndarray, passband: float) -> SnrMeas
     if np.isnan(noises).all():
         return SnrMeasurement(math.nan, math.nan, math.nan, _NO_NOISE, passband)
     units = np.exp((log_units - log_units.max()).clip(-200))
-    noise, weights = _mean_noise((noises * units)[:, None] * gains, deviations**2 + doubts**2 + 1 / read, counts)
+    noises = _agreed(noises * units, powers * units, is_filtered > 0)
+    noise, weights = _mean_noise(noises[:, None] * gains, deviations**2 + doubts**2 + 1 / read, counts)
     rise = math.log(np.average(powers * units, weights=counts) / noise)  # ln(1 + SNR)
 
     # How far the estimate lies from the noise that the record holds ...
@@ -92,6 +94,19 @@ def _pooled(readings: np.ndarray, gains: np.ndarray, passband: float) -> SnrMeas
     ratios = passband * np.expm1([rise, max(rise - reach, least_rise / 2), rise + reach])
     snr_db, low_db, high_db = (10 * np.log10(ratios)).tolist()
     return SnrMeasurement(snr_db, low_db, high_db, None, passband)
+
+
+def _agreed(noises: np.ndarray, powers: np.ndarray, is_filtered: np.ndarray) -> np.ndarray:
+    """Where blocks disagree whether a plateau is noise, those that are wrong get NaN.
+
+    Structure with more power is a signal that has filled the passband. Structure without it is the plateau's own.
+    """
+    if not is_filtered.any():
+        return noises
+    plateau = np.median(noises[is_filtered])
+    is_lower = ~is_filtered & (noises < plateau / _APART)
+    is_signal = (is_lower & (powers < plateau * _APART)).mean() > _DISSENT
+    return np.where(is_filtered if is_signal else is_lower, np.nan, noises)
 
 
 def _mean_noise(noises: np.ndarray, variances: np.ndarray, counts: np.ndarray) -> tuple[float, np.ndarray]:

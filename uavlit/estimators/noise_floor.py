@@ -30,6 +30,7 @@ class NoiseFloor:
         passband: `[bins]`, false in the stopband of a filter.
         steady: `[bins]`, the power that is always there: `psd`, with spurs and steady signals.
         error: the relative standard deviation that bridging steady signals leaves in the sum of `psd`.
+        is_filtered: whether a plateau around 0 Hz was taken for the passband of a channel filter.
     """
 
     psd: np.ndarray
@@ -38,6 +39,7 @@ class NoiseFloor:
     passband: np.ndarray
     steady: np.ndarray
     error: float
+    is_filtered: bool = False
 
 
 def estimate_floor(
@@ -76,9 +78,9 @@ def estimate_floor(
 
     level = np.log(steady, dtype=np.float64) + deviation**2 / 2
     mean = power.mean(0) / peak / gain.mean()
-    shape, seen, passband = under_steady_signals(level, deviation, mean, is_blocked, has_structure)
+    shape, seen, passband, is_filtered = under_steady_signals(level, deviation, mean, is_blocked, has_structure)
     psd = (peak * np.exp(shape.level)).astype(np.float32)
-    return NoiseFloor(psd, gain, seen, passband, peak * steady, shape.error)
+    return NoiseFloor(psd, gain, seen, passband, peak * steady, shape.error, is_filtered)
 
 
 def _steady_power(cells: np.ndarray, looks: float, free: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Which plateaus and domes of a steady spectrum are its floor, and which are signals. Levels are natural logs."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -14,30 +15,40 @@ Probe = Callable[[np.ndarray, np.ndarray], bool | None]
 _TOP, _FEWEST_BINS = 3 * DB, 4  # under the highest level; and how many bins there give a floor
 _FAINT = 1.2 * DB  # a signal that adds less shows no structure
 _WIDEST_DOME = 0.5  # of the band, for its top; receivers are flatter
+_HIGHEST_SIDE = 10 * DB  # of a receiver's floor, over its middle
 _MOST_LINES = 5  # on one signal; more are other signals, on a floor
 _LOWEST_DOME, _HIGHEST_DOME = 5 * DB, 15 * DB  # it is a floor under the first, and seldom over the second
 
 
+class SteadyFloor(NamedTuple):
+    """With the fields of `NoiseFloor`."""
+
+    shape: Shape
+    seen: np.ndarray
+    passband: np.ndarray
+    is_filtered: bool = False
+
+
 def under_steady_signals(
     level: np.ndarray, deviation: np.ndarray, mean: np.ndarray, is_blocked: np.ndarray, has_structure: Probe
-) -> tuple[Shape, np.ndarray, np.ndarray]:
-    """The floor under the steady `level[bins]`, and the masks `seen` and `passband`. `mean` counts the bursts too."""
+) -> SteadyFloor:
+    """The floor under the steady `level[bins]`. `mean` counts the bursts too."""
     everywhere = np.ones(len(level), bool)
     if plateau := find_plateau(level, float(np.median(deviation))):
         if (plateau.response[~is_blocked] > -_TOP).sum() >= _FEWEST_BINS:
             shape = _behind_filter(level, deviation, is_blocked, plateau)
             if _is_filter(plateau, shape, level, mean, has_structure):
-                return shape, everywhere, plateau.passband
+                return SteadyFloor(shape, everywhere, plateau.passband, not plateau.is_roll_off)
         if plateau.has_stopband:
             bound = np.minimum(ndimage.median_filter(level, 3), plateau.skirt_level)
-            return Shape(bound, ~everywhere, 0.0), ~plateau.passband, plateau.passband
+            return SteadyFloor(Shape(bound, ~everywhere, 0.0), ~plateau.passband, plateau.passband)
         if plateau.is_wide:  # a slope beside it is more likely its skirt than the floor's
-            return _lowest(level), everywhere, everywhere
+            return SteadyFloor(_lowest(level), everywhere, everywhere)
         is_blocked = is_blocked | plateau.top
     if (~is_blocked).sum() < _FEWEST_BINS:
-        return _lowest(level), ~everywhere, everywhere
+        return SteadyFloor(_lowest(level), ~everywhere, everywhere)
     shape = fit_shape(level, deviation, is_blocked)
-    return _lowest(level) if _is_dome_of_signal(shape, has_structure) else shape, everywhere, everywhere
+    return SteadyFloor(_lowest(level) if _is_dome_of_signal(shape, has_structure) else shape, everywhere, everywhere)
 
 
 def _behind_filter(level: np.ndarray, deviation: np.ndarray, is_blocked: np.ndarray, plateau: Plateau) -> Shape:
@@ -65,7 +76,9 @@ def _is_dome_of_signal(shape: Shape, has_structure: Probe) -> bool:
     height = np.ptp(shape.level)
     if height < _LOWEST_DOME or (shape.level > shape.level.max() - _TOP).mean() > _WIDEST_DOME:
         return False
-    bare = shape.is_clear & (shape.level > shape.level.min() + height / 4)
+    if shape.level.max() - shape.level[len(shape.level) // 2] > _HIGHEST_SIDE:
+        return True
+    bare = shape.is_clear & (shape.level > shape.level.max() - 0.75 * height)
     if ndimage.label(bare)[1] > _MOST_LINES + 1:
         return False
     is_signal = has_structure(np.exp(shape.level), bare)
