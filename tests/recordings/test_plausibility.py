@@ -105,6 +105,32 @@ def test_no_simulated_file_is_accused(name):
     assert not accused
 
 
+@pytest.mark.parametrize(
+    ("kind", "gain", "snr_db", "name"),
+    [
+        ("BPSK", 0.5, 60, "ci16_le"),
+        ("OOK", 0.27, 45, "ci16_le"),
+        ("OOK", 0.05, 60, "cf32_le"),
+        ("AM", 12, 45, "cu8"),
+        ("AM", 20, 35, "ci16_le"),
+        ("QPSK", 1.1, 25, "ci16_le"),
+    ],
+)
+def test_a_clean_or_overdriven_signal_at_the_centre_is_not_accused(kind, gain, snr_db, name):
+    rng = np.random.default_rng(3)
+    assert not better_datatype(*stored(gain * (waveforms(rng)[kind] + noise(rng) * 10 ** (-snr_db / 20)), name))
+
+
+def test_clipped_qam_without_noise_is_not_accused():
+    symbols = np.random.default_rng(0).choice([-3, -1, 1, 3], (len(TIME), 2)) @ [1, 1j]
+    assert not better_datatype(*stored(0.95 * symbols, "cu8"))
+
+
+def test_bytes_that_were_stretched_to_16_bits_are_not_accused():
+    levels = stored(0.5 * noise(np.random.default_rng(0)), "cu8")[0]
+    assert not better_datatype(*stored((levels / 127.5 - 1).view(complex), "ci16_le"))
+
+
 def test_no_real_recording_is_accused(recordings):
     for manifest in recordings.rglob("manifest.json"):
         for row in json.loads(manifest.read_text()):

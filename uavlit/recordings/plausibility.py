@@ -16,7 +16,7 @@ _BLOCK_BYTES, _FEWEST_BLOCKS, _MOST_BLOCKS = 1024, 4, 32
 _WIDE = [np.dtype(order + code) for order in "<>" for code in ("i2", "u2", "f4", "f8", "i4", "u4")]
 _COMPONENTS = [np.dtype("i1"), np.dtype("u1"), *_WIDE]  # the more usual first
 
-_LEAST_GAIN_BITS, _TIE_BITS = 0.3, 0.15  # a byte
+_LEAST_GAIN_BITS, _TIE_BITS, _TWO_LEVEL_GAIN_BITS = 0.3, 0.15, 0.05  # a byte
 _LEAST_FLOAT_GAIN_BITS = 1.2  # a byte; floats read as integers gain 1.5, and BPSK at half scale 1.1
 _LEAST_SIGN_GAIN_BITS = 0.9  # a value; 16-QAM at full scale gains 0.6
 _RAIL, _RAIL_SHARE = 0.92, 0.005  # of full scale; random integers have 0.08 beyond it
@@ -67,25 +67,35 @@ def _shows_mix_up(blocks: np.ndarray, stated: np.dtype, fitting: Datatype) -> bo
     is_narrower = other.itemsize < stated.itemsize
     if not _is_filled(blocks, other) or ((fitting.is_complex or is_narrower) and not _is_circular(blocks, other)):
         return False
-    if stated.kind == "f":
-        return other.kind == "f" and (fitting.is_complex or is_narrower or _is_padded(blocks, other))
-    if other.kind == "f":
-        return _gain_bits(blocks, stated, other) > _LEAST_FLOAT_GAIN_BITS
+    if stated.kind == "f":  # the low halves of wider floats are impossible, or else padding
+        is_swapped = fitting.is_complex and other.itemsize == stated.itemsize
+        return other.kind == "f" and (is_narrower or is_swapped or _is_padded(blocks, other))
     # With the other sign the rails are neighbours, so a clipped signal passes for a faint one.
-    return _shows_integer_mix_up(blocks[~_is_clipped(blocks, stated)], stated, other)
-
-
-def _shows_integer_mix_up(blocks: np.ndarray, stated: np.dtype, other: np.dtype) -> bool:
-    if len(blocks) < _FEWEST_BLOCKS or (gain_bits := _gain_bits(blocks, stated, other)) < _LEAST_GAIN_BITS:
+    blocks = blocks if other.kind == "f" else blocks[~_is_clipped(blocks, stated)]
+    if len(blocks) < _FEWEST_BLOCKS or (other.itemsize > stated.itemsize and _is_two_level(blocks, stated, other)):
         return False
-    if other.itemsize < stated.itemsize or _is_padded(blocks, other):
+    gain_bits = _gain_bits(blocks, stated, other)
+    if other.kind == "f":
+        return gain_bits > _LEAST_FLOAT_GAIN_BITS
+    if gain_bits < _LEAST_GAIN_BITS or _reads_alike(blocks, stated, other):
+        return False
+    if is_narrower or _is_padded(blocks, other):
         return True
     if other.itemsize == stated.itemsize:
         is_enough = other.kind == stated.kind or gain_bits * other.itemsize > _LEAST_SIGN_GAIN_BITS
         return is_enough and bool(_wraps(blocks, stated).all())
-    # BPSK or OOK along one axis passes for the low half of a wider value.
-    is_two_level = (description_bits(blocks, other) - two_level_bits(blocks, stated)).mean() > _LEAST_GAIN_BITS
-    return not is_two_level and bool(_wraps(blocks, stated).any())
+    return bool(_wraps(blocks, stated).any())
+
+
+def _is_two_level(blocks: np.ndarray, stated: np.dtype, wider: np.dtype) -> bool:
+    """BPSK or OOK along one axis passes for the low half of a wider value, but is shorter with I and Q coded apart."""
+    return (description_bits(blocks, wider) - two_level_bits(blocks, stated)).mean() > _TWO_LEVEL_GAIN_BITS
+
+
+def _reads_alike(blocks: np.ndarray, stated: np.dtype, other: np.dtype) -> bool:
+    """Where 8 bits were stretched to 16, both bytes hold the signal, and either order gives it."""
+    ours, theirs = (centered(blocks, each).ravel() for each in (stated, other))
+    return len(ours) == len(theirs) and np.std(ours - theirs) < 0.1 * np.std(ours)
 
 
 def _gain_bits(blocks: np.ndarray, stated: np.dtype, other: np.dtype) -> float:
@@ -93,14 +103,25 @@ def _gain_bits(blocks: np.ndarray, stated: np.dtype, other: np.dtype) -> float:
 
 
 def _is_clipped(blocks: np.ndarray, component: np.dtype) -> np.ndarray:
-    """For each block, whether I or Q swings through the middle and piles up at a rail."""
+    """For each block, whether I or Q swings through the middle and piles up at a rail, or is pinned there."""
     values = np.sort(Datatype(component, False).decode(blocks).reshape(len(blocks), -1, 2), axis=1)
     is_outer = np.abs(values) > _RAIL
     is_extreme = (values == values[:, :1]) | (values == values[:, -1:])
     at_rail, beside_rail = (is_outer & is_extreme).mean(axis=1), (is_outer & ~is_extreme).mean(axis=1)
     level_share = (1 - at_rail) / (np.diff(values, axis=1) > 0).sum(axis=1)  # what any level would hold
     is_piled = (at_rail > _CLIPPED_SHARE) & (at_rail > beside_rail) & (at_rail > 3 * level_share)
-    return (is_piled & ~is_outer.all(axis=1)).any(axis=1)
+    return (is_piled & ~is_outer.all(axis=1)).any(axis=1) | _is_pinned(blocks, component)
+
+
+def _is_pinned(blocks: np.ndarray, component: np.dtype) -> np.ndarray:
+    """For each block, whether I or Q lies mostly on the very rails.
+
+    In 8 bits, so does faint noise of the other sign, so there it must keep to one. An unsigned 0 may be padding.
+    """
+    values, limits = blocks.view(component).reshape(len(blocks), -1, 2), np.iinfo(component)
+    at_top, at_bottom = (values == limits.max).mean(axis=1), (values <= -limits.max).mean(axis=1)
+    is_pinned = np.maximum(at_top, at_bottom) > 0.9 if component.itemsize == 1 else at_top + at_bottom > 0.5
+    return is_pinned.any(axis=1)
 
 
 def _wraps(blocks: np.ndarray, component: np.dtype) -> np.ndarray:
@@ -123,7 +144,7 @@ def _is_padded(blocks: np.ndarray, component: np.dtype) -> bool:
 def _is_filled(blocks: np.ndarray, component: np.dtype) -> bool:
     """Noise has values near its mean, and leaves no level out. A constellation has a hole, or a few levels."""
     levels = np.unique(blocks.view(component)).astype(np.float64)
-    if len(levels) < _FEW_LEVELS and (component.kind == "f" or np.ptp(levels) > 2 * _FEW_LEVELS):
+    if len(levels) < _FEW_LEVELS and (component.kind == "f" or np.ptp(levels) > 2 * len(levels)):
         return False
     values = centered(blocks, component)
     rms = values.std(axis=(1, 2), keepdims=True)
