@@ -124,7 +124,7 @@ def test_every_format_gives_the_same_samples_however_it_is_read(tmp_path, name):
     recording = open_recording(tmp_path / name, sample_rate=1e6)
     chunks = list(recording.chunks(recording.segments[0], size=701))
     assert {chunk.dtype for chunk in chunks} == {np.dtype(np.complex64)}
-    assert recording.sample_count == (None if ".cs8." in name else len(SAMPLES))
+    assert recording.sample_count == len(SAMPLES)
     np.testing.assert_array_equal(np.concatenate(chunks), SAMPLES)
     np.testing.assert_array_equal(recording.read(2900, 500), SAMPLES[2900:])
     np.testing.assert_array_equal(list(read_chunks(tmp_path / name, None, 1000)), np.split(SAMPLES, 3))
@@ -187,6 +187,26 @@ def test_a_compressed_file_can_be_copied_to_sigmf_twice(tmp_path):
     WRITERS["a.cs8.gz"](path := tmp_path / "250k.cs8.gz")
     assert [main(["scan", str(path), "--sigmf", str(tmp_path / "out")]) for _ in range(2)] == [0, 0]
     np.testing.assert_array_equal(open_recording(tmp_path / "out").read(), SAMPLES)
+
+
+@pytest.mark.parametrize(("suffix", "library"), [(".gz", gzip), (".xz", lzma)])
+def test_a_compressed_file_is_listed_as_the_plain_one_is(tmp_path, cli, suffix, library):
+    time = np.arange(2**16)
+    samples = np.random.default_rng(0).normal(0, 2, (len(time), 2)) @ [1, 1j]
+    samples += 40 * np.exp(0.5j * time) * (time % 2**14 > 2**13)
+    data = samples.view(float).round().astype("i1").tobytes()
+    (plain := tmp_path / "250k.cs8").write_bytes(data)
+    packed(library, data)(path := tmp_path / f"250k.cs8{suffix}")
+    listing = cli("scan", path).out
+    assert "SNR dB  link" in listing and listing.replace(suffix, "") == cli("scan", plain).out
+
+
+def test_a_cut_gzip_file_gives_all_that_precedes_the_cut(tmp_path):
+    cut("a.cs8.gz", 3000)(path := tmp_path / "250k.cs8.gz")
+    chunks = read_chunks(path, None, 2**19)
+    np.testing.assert_array_equal(next(chunks)[:1400], SAMPLES[:1400])
+    with pytest.raises(UserError, match=r"stopped at sample 14\d\d: the gzip data is truncated"):
+        next(chunks)
 
 
 def test_libsndfile_is_given_no_file_descriptor(tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""A raw file under gzip or xz. Its length is known only at its end, so it is unpacked as a stream, in memory."""
+"""A raw file under gzip or xz. It is unpacked in memory, once for its length and once for its samples."""
 
 import gzip
 import lzma
@@ -8,10 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from uavlit.errors import UserError
-
 _SUFFIXES = (".gz", ".xz")
-_HEAD_BYTES, _STEP_BYTES = 2**20, 2**14
+_HEAD_BYTES, _STEP_BYTES = 2**18, 2**16
 
 
 def unpacked_name(path: Path) -> Path:
@@ -33,11 +31,21 @@ def unpacked_head(path: Path, packing: str) -> bytes:
     head = b""
     try:
         with open_unpacked(path, packing) as file:
-            while len(head) < _HEAD_BYTES and (more := file.read(_STEP_BYTES)):
+            while len(head) < _HEAD_BYTES and (more := file.read1(_STEP_BYTES)):
                 head += more
     except OSError:
         if not head:
             raise
-    if not head:
-        raise UserError(f"{path}: the file is empty once it is unpacked")
     return head
+
+
+def unpacked_size(path: Path, packing: str) -> tuple[int, OSError | None]:
+    """The bytes that can be unpacked, and the damage that ends them, if any."""
+    size = 0
+    try:
+        with open_unpacked(path, packing) as file:
+            while more := file.read1(_STEP_BYTES):
+                size += len(more)
+    except OSError as damage:
+        return size, damage
+    return size, None

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from uavlit.errors import UserError
-from uavlit.recordings.compressed import open_unpacked, unpacked_head, unpacked_name
+from uavlit.recordings.compressed import open_unpacked, unpacked_head, unpacked_name, unpacked_size
 from uavlit.recordings.datatypes import Datatype
 from uavlit.recordings.hertz import checked_frequency, checked_rate
 from uavlit.recordings.names import Hints, named_datatype
@@ -35,13 +36,27 @@ def open_raw(path: Path, given: Datatype | None) -> Contents:
 
 
 def open_compressed(path: Path, packing: str, given: Datatype | None) -> Contents:
+    """With its length known it is a file like any other, and no live stream whose samples may be dropped."""
     name, head = str(path), unpacked_head(path, packing)
     if container := container_of(head):
         raise UserError(f"{name}: this is a compressed {container} file; unpack it first")
     refuse_foreign(name, head)
     datatype = _required(name, given or named_datatype(unpacked_name(path).name))
-    check_datatype(name, np.frombuffer(head, np.uint8), datatype, is_given=bool(given))
-    return Contents(StreamSource(name, partial(open_unpacked, path, packing), datatype))
+    return Contents(_Unpacked(path, packing, datatype))
+
+
+class _Unpacked(FileSource):
+    """Damage is raised after the samples that precede it."""
+
+    def __init__(self, path: Path, packing: str, datatype: Datatype) -> None:
+        size, self._damage = unpacked_size(path, packing)
+        size -= size % datatype.sample_bytes if self._damage else 0
+        super().__init__(str(path), partial(open_unpacked, path, packing), datatype, [Extent(0, size)])
+
+    def chunks(self, start: int, stop: int | None, size: int) -> Iterator[np.ndarray]:
+        yield from super().chunks(start, stop, size)
+        if self._damage and stop in (None, self.sample_count):
+            raise self._damage
 
 
 def open_stdin(datatype: Datatype | None) -> Contents:

@@ -80,29 +80,27 @@ class FileSource:
 
 
 class StreamSource:
-    """Raw samples from stdin, a named pipe or a decompressor, until it closes. `check` is shown its first bytes."""
+    """Raw samples from stdin or a named pipe, until it closes. `check` is shown its first bytes."""
 
     sample_count: int | None = None
 
-    def __init__(self, name: str, opener: Opener, datatype: Datatype, check: Check | None = None) -> None:
+    def __init__(self, name: str, opener: Opener, datatype: Datatype, check: Check) -> None:
         self.name, self.opener, self.datatype, self._check = name, opener, datatype, check
 
     def chunks(self, start: int, stop: int | None, size: int) -> Iterator[np.ndarray]:
-        position, head, check = start, b"", self._check
+        position, head, is_checked = 0, b"", False
         with self.opener() as stream:
-            if start:
-                stream.seek(start * self.datatype.sample_bytes)
             while stop is None or position < stop:
                 stored = np.empty(size * self.datatype.sample_bytes, np.uint8)
                 stored = stored[: stream.readinto(stored.data)]  # buffered, so it is short only at the end
                 count, spare_bytes = divmod(len(stored), self.datatype.sample_bytes)
                 if not position:
                     self._check_start(stored[:SNIFF_BYTES].tobytes(), count)
-                if check and (count < size or stored.min() < stored.max()):  # silence tells nothing
+                if not is_checked and (count < size or stored.min() < stored.max()):  # silence tells nothing
                     head += stored.tobytes()
                     if count < size or len(head) >= _FEWEST_CHECKED_BYTES:
-                        check(np.frombuffer(head, np.uint8))
-                        head, check = b"", None
+                        self._check(np.frombuffer(head, np.uint8))
+                        head, is_checked = b"", True
                 if spare_bytes:
                     _warn_of_part_sample(self.name, self.datatype, spare_bytes, self.datatype.sample_bytes)
                 if count:
