@@ -214,6 +214,25 @@ def test_a_steep_tilt_is_noise_up_to_where_the_bands_ends_meet(rng):
     assert all(math.isnan(uavlit.estimate_snr(np.fft.ifft(noise(rng) * response))) for _ in range(20))
 
 
+def test_a_receivers_audio_is_noise_between_its_two_edges(rng):
+    audio = signal.lfilter(signal.firwin(301, [0.03, 0.4], pass_zero=False), 1, noise(rng, real=True))
+    audio = audio / audio.std() + 0.01 * noise(rng, real=True)
+    assert math.isnan(uavlit.estimate_snr(audio))
+    assert uavlit.estimate_snr(audio + math.sqrt(2) * tone(SAMPLES).real) == pytest.approx(0, abs=0.2)
+
+
+def test_a_burst_that_clips_does_not_lower_the_noise(rng):
+    received = noise(rng) + 60 * tone(SAMPLES) * (np.arange(SAMPLES) > 30_000)
+    clipped = received.view(float).clip(-5, 5).view(complex)
+    assert uavlit.estimate_snr(clipped) == pytest.approx(10 * math.log10(clipped.var() - 1), abs=0.2)
+
+
+def test_a_short_silence_shows_the_floor_that_a_strong_signal_hides(rng):
+    is_on = abs(np.arange(1_000_000) - 500_000) > 25_000
+    received = noise(rng, len(is_on)) + is_on * (100 * tone(len(is_on)) + 10 * noise(rng, len(is_on)))
+    assert uavlit.estimate_snr(received) == pytest.approx(10 * math.log10(0.95 * 10_100), abs=0.2)
+
+
 def test_a_plateau_that_cannot_be_told_gives_the_reason(rng):
     assert "channel filter" in uavlit.measure_snr(shaped_noise(rng, "filter")).reason
     assert "stopband" in uavlit.measure_snr(noisy(rng, modulated(rng, "QAM", 0.5, 0), 80)).reason

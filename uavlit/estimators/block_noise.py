@@ -1,6 +1,7 @@
 """The noise in one block of samples: its floor is made white and steady, and the network reads the level of that."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from uavlit.estimators.weighing import Weights, noise_share
 _MARGIN = 1.2  # on the network's deviation, which is too small for signals unlike those that it learned from
 _ROWS, _MOST_FRAMES = 32, 4  # at least so many rows, of at most so many frames
 _FRAME_LOOKS = 0.95  # frames overlap
+_CLIPPED = 0.005  # of the values, on one rail
 _WHITENING_ERROR = 0.004
 _FLOOR_ERROR, _CLUTTER_ERROR = 0.012, 0.08  # of a cluttered floor, and of the clutter's share
 
@@ -34,22 +36,35 @@ def block_noise(samples: np.ndarray, weights: Weights) -> tuple[BlockNoise, Nois
     """`samples` are in single precision, and at least `SHORTEST_BLOCK`."""
     block = framed(samples)
     sharp, power, read = sharp_cells(block), mean_power(block), complex_length(block)
+    is_clipped = _is_clipped(block)
     floor = _floor_of(block, sharp)
     if not floor.seen.all():
         return BlockNoise(math.nan, 1, 0, read), floor
+    if is_clipped:  # its distortion has shoulders, as a channel has
+        floor = replace(floor, is_filtered=False)
+    elif np.ptp(floor.psd):
+        floor = under_splatter(floor, block)
     is_shaped, share = np.ptp(floor.psd) > 0, float(floor.psd.mean() * floor.gain.mean())
-    if not is_shaped and not np.ptp(floor.gain):
+    if not (is_shaped or np.ptp(floor.gain) or is_clipped):
         log_share, deviation = noise_share(candidate_floors(block, sharp), weights)
         return BlockNoise(power * math.exp(log_share), _MARGIN * deviation, 0, read), floor
 
     step_error = float(abs(np.diff(floor.gain, prepend=floor.gain[0])).max() / floor.gain.sum())  # one row's worth
-    if is_shaped and (clutter := clutter_share(floor)) > LEAST_CLUTTER:  # the network would take that for signal
-        doubt = math.hypot(_FLOOR_ERROR + _CLUTTER_ERROR * clutter / (1 + clutter), step_error)
+    # The network would take clutter for signal, and a notch or the noise that clipping has squeezed for the floor.
+    clutter, middle = clutter_share(floor) if is_shaped else 0.0, len(floor.psd) // 2
+    is_notched = floor.psd[middle] < floor.psd[middle : middle + len(floor.psd) // 16].max() / 2
+    if clutter > LEAST_CLUTTER or is_notched or is_clipped:
+        doubt = math.hypot(_FLOOR_ERROR + _CLUTTER_ERROR * abs(clutter) / (1 + clutter), step_error)
         return BlockNoise(power * share * (1 + clutter), floor.error, doubt, read), floor
     white = _whitened(block, floor)
     log_share, deviation = noise_share(candidate_floors(white), weights)
     noise, deviation = share * mean_power(white) * math.exp(log_share), math.hypot(_MARGIN * deviation, floor.error)
     return BlockNoise(noise, deviation, math.hypot(_WHITENING_ERROR, step_error), complex_length(white)), floor
+
+
+def _is_clipped(block: np.ndarray) -> bool:
+    first = block.real[::8]
+    return np.count_nonzero(first == first.max()) > max(_CLIPPED * len(first), 8)
 
 
 def _floor_of(block: np.ndarray, sharp: np.ndarray) -> NoiseFloor:
@@ -63,7 +78,7 @@ def _floor_of(block: np.ndarray, sharp: np.ndarray) -> NoiseFloor:
     floor = estimate_floor(centred, _FRAME_LOOKS * frames, is_signal=is_signal)
     if not (np.ptp(floor.psd) and floor.seen.all()):
         return floor
-    return under_splatter(under_skirts(floor, centred.mean(0)), block)
+    return under_skirts(floor, centred.mean(0))
 
 
 def _whitened(block: np.ndarray, floor: NoiseFloor) -> np.ndarray:

@@ -33,7 +33,7 @@ _BAND_PRICE, _SIDEBAND_PRICE = 32.0, -40.0  # for the share of the band that sig
 _SIGNIFICANCE = 3.5  # deviations
 _SURVIVORS = (10, 6, 4, 3, 3)  # of the fits, into each round
 _DEEPEST_BRIDGE = 2 * DB  # under the lowest floor that shows
-_FAINT = 1.2 * DB
+_FAINT = 1.2 * DB  # sidebands rise less; stronger ones are plain to see
 _WIDEST_LINE = 7  # bins; spurs are left out of every fit
 
 

@@ -19,6 +19,7 @@ _LEAST_EVIDENCE = 4.0  # deviations by which the power has to exceed the noise
 _SHARED_ERROR = 0.1  # the part of a block's error variance that other blocks share, so that length does not remove it
 _WANDER = 1.5 * DB  # of the floor from block to block
 _APART, _DISSENT = 1.5, 0.15  # a ratio of powers; and a share of the blocks, beyond what chance gives
+_STRONG = 10  # times the noise
 _PARTS = 8  # of a block, through which the gain is followed
 
 _ONLY_NOISE = "only noise shows: any signal is too weak for this many samples, or fills the band as noise does"
@@ -76,7 +77,8 @@ def _pooled(readings: np.ndarray, gains: np.ndarray, passband: float) -> SnrMeas
         return SnrMeasurement(math.nan, math.nan, math.nan, _NO_NOISE, passband)
     units = np.exp((log_units - log_units.max()).clip(-200))
     noises = _agreed(noises * units, powers * units, is_filtered > 0)
-    noise, weights = _mean_noise(noises[:, None] * gains, deviations**2 + doubts**2 + 1 / read, counts)
+    is_strong = bool(np.mean(powers * units > _STRONG * noises) > 0.5)
+    noise, weights = _mean_noise(noises[:, None] * gains, deviations**2 + doubts**2 + 1 / read, counts, is_strong)
     rise = math.log(np.average(powers * units, weights=counts) / noise)  # ln(1 + SNR)
 
     # How far the estimate lies from the noise that the record holds ...
@@ -86,9 +88,8 @@ def _pooled(readings: np.ndarray, gains: np.ndarray, passband: float) -> SnrMeas
     doubt = (weights @ doubts) ** 2
     least_rise = _LEAST_EVIDENCE * math.sqrt(min(variance, 9 / read.min()) + doubt + 0.05 / counts.sum())
     if rise < least_rise:
-        return SnrMeasurement(
-            math.nan, math.nan, math.nan, _ONLY_PASSBAND if is_filtered.any() else _ONLY_NOISE, passband
-        )
+        reason = _ONLY_PASSBAND if is_filtered.any() else _ONLY_NOISE
+        return SnrMeasurement(math.nan, math.nan, math.nan, reason, passband)
     # ... and how far that noise, and its product with the signal, stray by chance: the Cramér-Rao bound.
     reach = _Z_95 * math.sqrt(variance + doubt - math.expm1(-2 * rise) / counts.sum())
     ratios = passband * np.expm1([rise, max(rise - reach, least_rise / 2), rise + reach])
@@ -109,13 +110,16 @@ def _agreed(noises: np.ndarray, powers: np.ndarray, is_filtered: np.ndarray) -> 
     return np.where(is_filtered if is_signal else is_lower, np.nan, noises)
 
 
-def _mean_noise(noises: np.ndarray, variances: np.ndarray, counts: np.ndarray) -> tuple[float, np.ndarray]:
+def _mean_noise(
+    noises: np.ndarray, variances: np.ndarray, counts: np.ndarray, is_strong: bool
+) -> tuple[float, np.ndarray]:
     """The record's noise from `noises[blocks, _PARTS]`, and each block's weight in it.
 
     A block cannot tell a burst that fills its band from its floor, but the record can. Such parts are bridged.
     """
     level = np.log(noises.ravel())
-    quiet = np.sort(level)[np.isfinite(level).sum() // 10]  # not the least, which may be a receiver's start
+    # A few quiet parts are a receiver's start or a mute, unless a strong signal may have raised all the others.
+    quiet = np.sort(level)[np.isfinite(level).sum() // (100 if is_strong else 10)]
     at = np.flatnonzero(level > quiet - 2 * _WANDER)
     at = at[~band_filling_bursts(at, level[at], _WANDER)]
     shares = np.bincount(at // _PARTS, minlength=len(noises)) / _PARTS

@@ -13,8 +13,9 @@ from uavlit.estimators.floor_shape import DB
 _NARROWEST = 1 / 12  # of the band
 _SHOULDER, _SHOULDER_RISE = 1 / 40, 0.8 * DB  # inside its knee, a plateau is this level over this share of the band
 _EDGE, _EDGE_FALL = 1 / 10, 5 * DB  # and outside, it falls this far
+_LOPSIDED = 2 * DB  # between the two sides
 _STOPBAND = 15 * DB
-_FILTER_DEPTH, _FILTER_WIDTH = 30 * DB, 0.75
+_FILTER_DEPTH, _FILTER_WIDTH = 30 * DB, 0.75  # few steady signals are as strong, or as wide
 _WIDE = 0.55  # of the band
 _ROLL_OFFS = (10 * DB, 0.2), (25 * DB, 1 / 12)  # depths, and the share of the band over which aliasing levels them
 _LEAKAGE = 30  # a signal's power in a channel, over what spills out of it
@@ -85,9 +86,14 @@ def find_plateau(level: np.ndarray, deviation: float) -> Plateau | None:
     knee = inner[np.argmin((calm[inner - shoulder] - calm[inner]).clip(_SHOULDER_RISE / 8))] - shoulder // 2
     response = np.minimum(calm - calm[knee], -1e-9)
     response[: knee + 1] = 0
+    notch = folded[: min(shoulder + 2, knee)] - calm[knee]  # receivers block 0 Hz
+    response[: len(notch)] = np.where(notch < -_EDGE_FALL / 2 - 3 * deviation, notch, 0)
     fall = -np.diff(calm[knee:])
     cliff = knee + np.argmax(fall >= fall.max() / 2)
     plateau = Plateau(response[abs(np.arange(bins) - half)], float(calm[cliff]))
-    # A signal that lies off centre goes on at its level on one side.
-    goes_on = (plateau.response < -_EDGE_FALL) & (abs(level - calm[knee]) < 2 * DB)
-    return plateau if goes_on.sum() < shoulder / 2 or plateau.has_stopband else None
+    # A signal that lies off centre goes on at its level on one side, or falls later there.
+    is_edge, above = plateau.response < -_EDGE_FALL / 2, level - calm[knee] - plateau.response
+    goes_on = (plateau.response < -_EDGE_FALL) & (abs(level - calm[knee]) < _LOPSIDED)
+    is_late = (is_edge & (above > _LOPSIDED + 3 * deviation)).sum() > 2 * shoulder and not plateau.is_wide
+    is_lopsided = (goes_on.sum() >= shoulder / 2 and not plateau.has_stopband) or (is_late and not plateau.is_deep)
+    return None if is_lopsided else plateau

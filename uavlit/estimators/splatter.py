@@ -43,7 +43,7 @@ def under_skirts(floor: NoiseFloor, mean: np.ndarray) -> NoiseFloor:
 
 def under_splatter(floor: NoiseFloor, block: np.ndarray) -> NoiseFloor:
     """Strong, fast hops splash into every row. If short frames show a lower floor between them, that is the floor."""
-    if not np.ptp(floor.psd) or floor.psd.mean() > _STRONG_SIGNAL or len(block) < _FEWEST_SAMPLES:
+    if floor.psd.mean() > _STRONG_SIGNAL or len(block) < _FEWEST_SAMPLES:
         return floor
     brief, bins = merge_bins(cell_powers(block, SHORT_WINDOW), 4), len(floor.psd)
     quiet = np.sort(brief, 0)[len(brief) // 6] / (_LOWEST_SIXTH * floor.gain.min())
