@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from scipy.signal import spectrogram
-from threadpoolctl import threadpool_limits
 
 import uavlit
 from benchmarks.timing import Row, one_core, seconds
@@ -23,7 +22,7 @@ BASELINE = "one SciPy spectrogram, and no estimate"
 
 
 def measure() -> Iterator[Row]:
-    with one_core(), threadpool_limits(1), tempfile.TemporaryDirectory() as folder:
+    with one_core(), tempfile.TemporaryDirectory() as folder:
         link, draws = HoppingGenerator(fading="hop"), Draws("benchmark")
         real, imaginary = link(torch.zeros(2 * RECORDS), draws)[0].view(2, -1).numpy()
         both, short = real + 1j * imaginary, link.samples

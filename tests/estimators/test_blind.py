@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 import torch
 from scipy import signal
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import uavlit
 from tests.estimators.air import FLOORS, SAMPLES, modulated, noise, shaped_noise, tone
 from uavlit.estimators.candidate_floors import Floors, candidate_floors
 from uavlit.estimators.weighing import noise_share
 from uavlit.loading import SHIPPED
+from uavlit.models.snr.shipped import measure_chunks
 from uavlit.recordings.opening import open_recording
 
 
@@ -283,6 +285,15 @@ def test_a_passband_is_a_share(record, passband):
 
 def test_the_loaded_model_is_the_same_estimator(record):
     assert uavlit.load("snr")(torch.tensor(record)[None]).item() == pytest.approx(uavlit.estimate_snr(record))
+
+
+def test_it_runs_on_one_thread(record):
+    def chunks():
+        assert {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"} == {1}
+        yield record
+
+    with threadpool_limits(2):
+        assert measure_chunks(chunks()).reason is None
 
 
 def test_the_shipped_arrays_are_the_checkpoints_weights():

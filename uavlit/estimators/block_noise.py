@@ -64,7 +64,7 @@ def block_noise(samples: np.ndarray, weights: Weights) -> tuple[BlockNoise, Nois
 
 def _is_clipped(block: np.ndarray) -> bool:
     first = block.real[::8]
-    return np.count_nonzero(first == first.max()) > max(_CLIPPED * len(first), 8)
+    return bool(np.count_nonzero(first == first.max()) > max(_CLIPPED * len(first), 8))
 
 
 def _floor_of(block: np.ndarray, sharp: np.ndarray) -> NoiseFloor:

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from uavlit.errors import UserError
 from uavlit.estimators.block_noise import block_noise
@@ -50,11 +52,19 @@ def measure(chunks: Iterable[np.ndarray], weights: Weights, passband: float | No
     passband = 1.0 if passband is None else passband
     if not 0.1 <= passband <= 1:
         raise UserError(f"the passband is a share of the band, from 0.1 to 1, not {passband}")
-    readings = [_measure_block(block, weights, passband) for block in blocks_of(chunks)]
+    with _pools().limit(
+        limits=1
+    ):  # the products are small, and on a busy machine more threads took eight times as long
+        readings = [_measure_block(block, weights, passband) for block in blocks_of(chunks)]
     if not readings:
         raise UserError(f"the samples are constant, or fewer than {SHORTEST_BLOCK} of them vary")
     table = np.array(readings)
     return _pooled(table[:, :-_PARTS], table[:, -_PARTS:], passband)
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _measure_block(block: Block, weights: Weights, passband: float) -> list[float]:
