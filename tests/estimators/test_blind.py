@@ -240,6 +240,32 @@ def test_a_plateau_that_cannot_be_told_gives_the_reason(rng):
     assert "stopband" in uavlit.measure_snr(noisy(rng, modulated(rng, "QAM", 0.5, 0), 80)).reason
 
 
+@pytest.mark.parametrize(
+    ("cutoffs", "shift", "real"), [(0.0625, 0, False), (0.1, 0.05, False), ([0.075, 0.75], 0, True)]
+)
+def test_noise_in_a_narrow_or_shifted_passband_is_no_signal(rng, cutoffs, shift, real):
+    passed = signal.lfilter(signal.firwin(511, cutoffs, pass_zero=not real), 1, noise(rng, 2**18, real))
+    result = uavlit.measure_snr(passed * tone(2**18, shift))
+    assert math.isnan(result.snr_db) and "channel filter" in result.reason
+
+
+@pytest.mark.parametrize("modulation", [None, "FSK", "QAM", "OFDM"])
+@pytest.mark.parametrize("part", [np.asarray, np.real])
+def test_a_lone_strong_signal_is_no_passband(rng, modulation, part):
+    clean = modulated(rng, modulation, 0.1, 0.2) if modulation else tone(SAMPLES)
+    assert uavlit.estimate_snr(noisy(rng, part(clean), 60)) == pytest.approx(60, abs=1)
+
+
+def test_strong_on_off_keying_is_no_passband(rng):
+    keyed = signal.lfilter(signal.firwin(511, 0.08), 1, rng.integers(2, size=SAMPLES // 16).repeat(16))
+    assert uavlit.estimate_snr(noisy(rng, keyed * tone(SAMPLES, 0.2), 70)) == pytest.approx(70, abs=1)
+
+
+def test_keying_without_noise_gives_nan_and_the_reason(rng):
+    result = uavlit.measure_snr(rng.choice([-1, 1], 300).repeat(256).astype(np.complex64))
+    assert math.isnan(result.snr_db) and "no noise shows" in result.reason
+
+
 def test_a_receivers_spurs_are_its_noise(rng):
     floor = shaped_noise(rng, "roll-off") + sum(0.15 * tone(SAMPLES, at) for at in rng.uniform(-0.4, 0.4, 8))
     assert math.isnan(uavlit.estimate_snr(floor))

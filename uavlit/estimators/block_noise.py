@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from uavlit.estimators.blocks import SHORTEST_BLOCK, framed
+from uavlit.estimators.blocks import SHORTEST_BLOCK, as_complex, framed
 from uavlit.estimators.candidate_floors import candidate_floors, sharp_cells
 from uavlit.estimators.cells import complex_length, mean_power, merge_bins
 from uavlit.estimators.clutter import LEAST_CLUTTER, clutter_share
 from uavlit.estimators.noise_floor import NoiseFloor, estimate_floor
+from uavlit.estimators.passband import lone_band
 from uavlit.estimators.splatter import under_skirts, under_splatter
 from uavlit.estimators.structure import has_structure
 from uavlit.estimators.weighing import Weights, noise_share
@@ -23,6 +24,7 @@ _FRAME_LOOKS = 0.95  # frames overlap
 _CLIPPED = 0.005  # of the values, on one rail
 _WHITENING_ERROR = 0.004
 _FLOOR_ERROR, _CLUTTER_ERROR = 0.012, 0.08  # of a cluttered floor, and of the clutter's share
+_STEADY_SHARE = 0.7  # of the power; with less, there are bursts
 
 
 class BlockNoise(NamedTuple):
@@ -38,6 +40,8 @@ def block_noise(samples: np.ndarray, weights: Weights) -> tuple[BlockNoise, Nois
     sharp, power, read = sharp_cells(block), mean_power(block), complex_length(block)
     is_clipped = _is_clipped(block)
     floor = _floor_of(block, sharp)
+    if not floor.is_filtered and _is_lone_band_of_noise(block, floor):
+        return BlockNoise(power, _FLOOR_ERROR, 0, read), replace(floor, gain=np.ones_like(floor.gain), is_filtered=True)
     if not floor.seen.all():
         return BlockNoise(math.nan, 1, 0, read), floor
     if is_clipped:  # its distortion has shoulders, as a channel has
@@ -65,6 +69,14 @@ def block_noise(samples: np.ndarray, weights: Weights) -> tuple[BlockNoise, Nois
 def _is_clipped(block: np.ndarray) -> bool:
     first = block.real[::8]
     return bool(np.count_nonzero(first == first.max()) > max(_CLIPPED * len(first), 8))
+
+
+def _is_lone_band_of_noise(block: np.ndarray, floor: NoiseFloor) -> bool:
+    """A passband that is narrow or off 0 Hz escapes `estimate_floor`, which takes its stopband for the floor."""
+    band = lone_band(np.log(floor.steady if np.iscomplexobj(block) else floor.steady[len(floor.steady) // 2 :]))
+    if band is None or floor.steady.mean() * floor.gain.mean() < _STEADY_SHARE:
+        return False
+    return not has_structure(as_complex(block), band)
 
 
 def _floor_of(block: np.ndarray, sharp: np.ndarray) -> NoiseFloor:

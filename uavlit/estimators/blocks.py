@@ -39,9 +39,11 @@ def chunks_of(samples: Any) -> Iterator[np.ndarray]:
 
 
 def blocks_of(chunks: Iterable[np.ndarray]) -> Iterator[Block]:
-    """A block for each chunk, unless it is all but constant."""
-    start = 0
+    """A block for each chunk, unless it is all but constant. A record that is constant throughout is refused."""
+    start, value, is_constant = 0, None, True
     for chunk in _evened(iter(chunks)):
+        value = chunk[0] if value is None else value
+        is_constant = is_constant and bool((chunk == value).all())
         block = np.ascontiguousarray(chunk, np.result_type(chunk.dtype, np.float32))
         parts = block.view(block.real.dtype)
         peak = max(parts.max(), -parts.min())
@@ -55,6 +57,8 @@ def blocks_of(chunks: Iterable[np.ndarray]) -> Iterator[Block]:
             block -= block.mean()
             single = block.astype(np.complex64, copy=False) if block.imag.any() else block.real.astype(np.float32)
             yield Block(single, float(peak))
+    if is_constant:
+        raise UserError("the samples are constant")
 
 
 def _evened(chunks: Iterator[np.ndarray]) -> Iterator[np.ndarray]:

@@ -26,10 +26,11 @@ _PARTS = 8  # of a block, through which the gain is followed
 
 _ONLY_NOISE = "only noise shows: any signal is too weak for this many samples, or fills the band as noise does"
 _ONLY_PASSBAND = (
-    "only noise shows: the plateau around 0 Hz has no envelope, symbol rate or cyclic prefix, "
+    "only noise shows: the plateau in the spectrum has no envelope, symbol rate or cyclic prefix, "
     "so it cannot be told from noise behind a channel filter"
 )
 _NO_NOISE = "no noise shows: a signal fills the passband, and beside it there is only a filter's stopband"
+_ONLY_RUNS = "no noise shows: nearly all samples lie in runs of equal values, as in noise-free keying or a dropout"
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,7 @@ def measure(chunks: Iterable[np.ndarray], weights: Weights, passband: float | No
     ):  # the products are small, and on a busy machine more threads took eight times as long
         readings = [_measure_block(block, weights, passband) for block in blocks_of(chunks)]
     if not readings:
-        raise UserError(f"the samples are constant, or fewer than {SHORTEST_BLOCK} of them vary")
+        return SnrMeasurement(math.nan, math.nan, math.nan, _ONLY_RUNS, passband)
     table = np.array(readings)
     return _pooled(table[:, :-_PARTS], table[:, -_PARTS:], passband)
 

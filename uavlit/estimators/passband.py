@@ -1,4 +1,4 @@
-"""Finding a plateau around 0 Hz in a steady spectrum: a filter's passband, or a signal that was tuned in.
+"""Finding a plateau in a steady spectrum: a filter's passband, or a signal that was tuned in.
 
 Levels are natural logs of power, with 0 Hz in the middle bin. A receiver's filters are symmetric about it.
 """
@@ -20,6 +20,8 @@ _WIDE = 0.55  # of the band
 _ROLL_OFFS = (10 * DB, 0.2), (25 * DB, 1 / 12)  # depths, and the share of the band over which aliasing levels them
 _LEAKAGE = 30  # a signal's power in a channel, over what spills out of it
 _DEEPEST_NOISE = 50 * DB  # under a wide signal; what lies deeper is a stopband
+_WIDEST_LINE = 5  # bins
+_CARRIER = 4 * DB  # over the median of its band; a passband is flatter
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,16 @@ class Plateau:
         return bool(self.response.min() < -_DEEPEST_NOISE)
 
 
+def lone_band(level: np.ndarray) -> np.ndarray | None:
+    """A mask of the one flat band in `level[bins]`, at any frequency, that has only a stopband beside it."""
+    band = level > level.max() - _STOPBAND
+    is_lone = np.count_nonzero(band & ~np.roll(band, 1)) == 1 and band.sum() > _WIDEST_LINE
+    is_flat = level.max() - np.median(level[band]) < _CARRIER
+    return band if is_lone and is_flat and level.max() - np.median(level[~band]) > _DEEPEST_NOISE else None
+
+
 def find_plateau(level: np.ndarray, deviation: float) -> Plateau | None:
-    """The outermost plateau in `level[bins]`, whose bins stray by `deviation`."""
+    """The outermost plateau around 0 Hz in `level[bins]`, whose bins stray by `deviation`."""
     bins, half = len(level), len(level) // 2
     shoulder, edge = round(_SHOULDER * bins), round(_EDGE * bins)
     upper, lower = np.append(level[half:], level[0]), level[half::-1]
