@@ -91,7 +91,7 @@ def _ofdm(width: Tensor, samples: int, draws: Draws) -> Tensor:
     is_used = (carriers + 0.5).abs() < (width[..., None] * size / 2).clamp(min=1)
     start = int(draws.integers(size + prefix))
     grid = qam_symbols(2, len(width), (start + samples) // (size + prefix) + 1, size, draws=draws) * is_used
-    spacing = torch.full_like(width, (1 + 1e-12) / size, dtype=torch.float64)  # so that rounding never falls short
+    spacing = torch.full_like(width, 1 / size, dtype=torch.float64)
     return ofdm(grid, spacing, torch.full_like(spacing, prefix / size), start + samples)[:, start:]
 
 

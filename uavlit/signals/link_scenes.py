@@ -10,7 +10,8 @@ from uavlit.errors import UserError
 from uavlit.signals.draws import Draws
 from uavlit.signals.field import analog
 from uavlit.signals.field.families import FAMILIES
-from uavlit.signals.field.scenes import Receiver, Scene, render
+from uavlit.signals.field.receiver import Receiver
+from uavlit.signals.field.scenes import Scene, render
 from uavlit.signals.field.transmitters import Transmitter
 from uavlit.signals.link_table import KnownLink, known_links
 

@@ -6,7 +6,8 @@ import pytest
 from uavlit.errors import UserError
 from uavlit.results import FIELD_LABELS
 from uavlit.signals.draws import Draws
-from uavlit.signals.field.scenes import Receiver, random_scene, render
+from uavlit.signals.field.receiver import Receiver
+from uavlit.signals.field.scenes import random_scene, render
 from uavlit.signals.field.transmitters import Transmitter
 
 RATE = 1e6

@@ -83,8 +83,8 @@ def fm_video(rows: Rows) -> Tensor:
     return fm(video - 0.2, rows.bandwidth * rows.uniform(0.25, 0.7) * rows.sign())
 
 
-def am_audio(rows: Rows) -> Tensor:
-    return am(_compressed(rows, audio(rows, rows.bandwidth / 2, tones=0.25, pauses=0.6)), rows.uniform(0.4, 1))
+def am_audio(rows: Rows, tones: float = 0.25) -> Tensor:
+    return am(_compressed(rows, audio(rows, rows.bandwidth / 2, tones, pauses=0.6)), rows.uniform(0.4, 1))
 
 
 def dsb_audio(rows: Rows) -> Tensor:

@@ -8,6 +8,11 @@ from torch import Tensor
 
 from uavlit.signals.field import analog, keyed, wideband
 from uavlit.signals.field.rows import Rows
+from uavlit.signals.modulations import SETTINGS, Modulation
+from uavlit.signals.sampling import interpolate
+from uavlit.signals.waveforms import phasor, ramp
+
+LONGEST_OWN = 2**19  # samples of a user's waveform, after which it repeats
 
 
 class Family(NamedTuple):
@@ -54,3 +59,17 @@ FAMILIES = (
     Family("UNKNOWN", wideband.impulses, 1, 24, fill=(0.5, 2), packet=False),
     Family("UNKNOWN", Rows.noise, 2, 16, packet=False),
 )
+
+
+def own_family(label: str, modulation: Modulation) -> Family:
+    """A user's waveform, sped up or slowed down to any bandwidth. It is on the air about as often as FSK is."""
+    return Family(label, partial(_rescaled, modulation), share=30, least_cycles=64, rectangular=True)
+
+
+def _rescaled(modulation: Modulation, rows: Rows) -> Tensor:
+    settings = rows.uniform(0, 1, SETTINGS)
+    low, high = (edge[:, None] for edge in modulation.band(settings))
+    position = rows.time * (rows.bandwidth / (high - low))
+    needed = int(position[:, int(rows.length.max()) - 1].max()) + 2
+    wave = modulation.baseband(settings, min(needed, LONGEST_OWN), rows.draws) + 0j
+    return interpolate(wave * phasor(ramp(wave.shape[1], low).double() * -(low + high) / 2), position)

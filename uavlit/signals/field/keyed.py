@@ -46,7 +46,7 @@ def on_off(rows: Rows, fewest_symbols: float = 16) -> Tensor:
     rate = ((rows.bandwidth - pull) / 2).maximum((fewest_symbols / rows.length).minimum(rows.bandwidth / 2))
     levels, lengths = pulse_code(rows, rows.count(0.25), longest_gap=(rows.length * rate / 10).clamp(min=2))
     heights = 1 + rows.chance(0.3) * rows.uniform(0, 0.3) * rows.uniform(-1, 1, levels.shape[1])
-    gate = ask(levels * heights, lengths / rate, rows.samples, rate * rows.log_uniform(0.5, 30))
+    gate = ask(levels * heights, lengths / rate, rows.samples, rate * rows.log_uniform(0.5, 200))
     lag = 1j * frequencies(gate) / (rate * rows.log_uniform(0.03, 1.5))
     transient = filtered(gate, lag / (1 + lag))
     floor = rows.chance(0.2) * rows.log_uniform(0.02, 1)
@@ -103,15 +103,17 @@ def narrow_shift(rows: Rows) -> Tensor:
     )
 
 
-def wide_shift(rows: Rows) -> Tensor:
-    """FSK whose tones lie up to 150 symbol rates apart, in any line code: sensors, meters, pagers."""
-    index = (rows.log_uniform(1, 12) * rows.log_uniform(1, 12)).minimum(rows.bandwidth * rows.length / 16).clamp(min=1)
+def wide_shift(rows: Rows, widest_index: float = 144) -> Tensor:
+    """FSK whose tones lie up to `widest_index` symbol rates apart, in any line code: sensors, meters, pagers."""
+    index = (
+        rows.log_uniform(1, widest_index**0.5, 2).prod(1, True).minimum(rows.bandwidth * rows.length / 16).clamp(min=1)
+    )
     rate = rows.bandwidth / (index + 1.5)
     levels, lengths = pulse_code(rows, rows.count(0.2), longest_gap=rows.uniform(2, 8))
     coded, order = rows.chance(0.55), 2 ** (1 + rows.chance(0.15) * rows.log_uniform(1, 4.5).floor())
     plain = rows.symbols(order, levels.shape[1]) / (order - 1)
     levels, lengths = torch.where(coded, levels, plain) * 2 - 1, torch.where(coded, lengths, 1)
-    return _shift_keyed(rows, levels * rows.sign(), lengths, rate, index, cutoff=rows.log_uniform(0.4, 30))
+    return _shift_keyed(rows, levels * rows.sign(), lengths, rate, index, cutoff=rows.log_uniform(0.4, 100))
 
 
 def _shift_keyed(

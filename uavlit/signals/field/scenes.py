@@ -1,21 +1,22 @@
 """Whole recordings: transmitters as a receiver with its faults hears them, and the true boxes."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.fft import next_fast_len
-from torch import Tensor
 
 from uavlit.results import Emission, Excerpt
-from uavlit.signals.channel import mean_power
 from uavlit.signals.draws import Draws
+from uavlit.signals.field import traffic
+from uavlit.signals.field.air import Air
+from uavlit.signals.field.dice import Dice
+from uavlit.signals.field.families import FAMILIES, Family
+from uavlit.signals.field.faults import faulty_receiver
+from uavlit.signals.field.receiver import ChannelFilter, Receiver
 from uavlit.signals.field.transmitters import NARROWEST_BOX, Transmitter, pick_family, transmit
-from uavlit.signals.impairments.converter import clipped, quantised
-from uavlit.signals.impairments.iq_imbalance import with_image
 
 SCENE_SAMPLES = 262_144
 LONGEST_PACKET = 2**21
@@ -28,49 +29,15 @@ class Scene(NamedTuple):
     sample_rate_hz: float
     emissions: list[Emission]
 
+    def boxes(self) -> np.ndarray:
+        """`[emissions, 4]`: start and stop in samples, and the band in cycles a sample."""
+        edges = np.reshape([(one.start_s, one.end_s, one.low_hz, one.high_hz) for one in self.emissions], (-1, 4))
+        return edges * np.repeat([self.sample_rate_hz, 1 / self.sample_rate_hz], 2)
+
     def excerpt(self, box: Emission) -> Excerpt:
         rate_hz = self.sample_rate_hz
         samples = self.samples[int(box.start_s * rate_hz) : math.ceil(box.end_s * rate_hz)]
         return Excerpt(samples, box.low_hz / rate_hz, box.high_hz / rate_hz, box.snr_db)
-
-
-@dataclass(frozen=True)
-class Receiver:
-    """A receiver's  The defaults are those of a perfect one, with white noise.
-
-    The floor changes by `slope_db` across the band and falls by `rolloff_db` at its edges. `dc_db` is against the whole
-    noise power. The gain falls where needed, so that peaks go no more than `overdrive_db` past full scale.
-    """
-
-    noise_dbfs: float = -40.0
-    slope_db: float = 0.0
-    rolloff_db: float = 0.0
-    dc_db: float = -math.inf
-    image_rejection_db: float = math.inf
-    overdrive_db: float = 0.0
-    bits: int | None = None
-
-    @classmethod
-    def random(cls, draws: Draws) -> "Receiver":
-        """Half have 8 bits, and a fifth let a strong signal clip."""
-        noise, slope, rolloff, dc, image, overdrive, bits = draws.uniform(0, 1, 7).tolist()
-        return cls(
-            noise_dbfs=-8 - 10 * noise if overdrive > 0.8 else -20 - 12 * noise,
-            slope_db=6 * slope - 3,
-            rolloff_db=12 * rolloff**2,
-            dc_db=30 * dc - 30,
-            image_rejection_db=30 + 30 * image,
-            overdrive_db=max(overdrive - 0.8, 0) * 100,
-            bits=8 if bits < 0.5 else None,
-        )
-
-    def floor_db(self, frequency: Tensor) -> Tensor:
-        """The noise density in dBFS per unit of frequency, in cycles a sample."""
-        edge = (2 * frequency).square_().square_().square_()
-        return edge.mul_(-self.rolloff_db).add_(frequency, alpha=self.slope_db).add_(self.noise_dbfs)
-
-    def noise_density(self, low: float, high: float) -> float:
-        return float((10 ** (self.floor_db(torch.linspace(low, high, 33)) / 10)).mean())
 
 
 def render(
@@ -80,32 +47,49 @@ def render(
     draws: Draws,
     receiver: Receiver | None = None,
 ) -> Scene:
-    """Record these transmitters, by default with a perfect receiver. True levels count clipping and rounding."""
+    """Record these transmitters, by default with a perfect receiver. True levels count gain, clipping and rounding."""
     receiver = receiver or Receiver()
-    size = next_fast_len(sample_count)
-    floor = receiver.floor_db(torch.fft.fftfreq(size)).mul_(math.log(10) / 20).exp_()
-    samples = torch.fft.ifft(draws.normal(size, dtype=torch.complex64).mul_(floor), norm="ortho")[:sample_count]
-    truth = [
-        emission
-        for transmitter in transmitters
-        for emission in transmit(transmitter, samples, sample_rate_hz, receiver.noise_density, draws)
-    ]
-    samples = with_image(samples, torch.tensor(receiver.image_rejection_db))
-    samples += 10 ** ((receiver.noise_dbfs + receiver.dc_db) / 20)
-    least, most = torch.view_as_real(samples).aminmax()
-    gain_db = min(receiver.overdrive_db - 20 * math.log10(max(-least, most)), 0)
-    samples *= 10 ** (gain_db / 20)
-    recorded = clipped(samples) if receiver.overdrive_db > 0 else samples
+    samples = receiver.noise(sample_count, draws)
+    sent = [emission for one in transmitters for emission in transmit(one, samples, sample_rate_hz, receiver, draws)]
+    recorded, truth = receiver.recorded(samples), []
     rounding = 2 / 3 / 4**receiver.bits if receiver.bits else 0  # the power of its error
-    for number, emission in enumerate(truth):
+    for emission in sorted(sent, key=lambda emission: emission.start_s):
         span = slice(int(emission.start_s * sample_rate_hz), math.ceil(emission.end_s * sample_rate_hz))
-        kept = 1.0 if recorded is samples else float(mean_power(recorded[span]) / mean_power(samples[span]))
-        power_db = emission.power_db + gain_db + 10 * math.log10(kept)
-        noise = 10 ** ((emission.power_db + gain_db - emission.snr_db) / 10)
-        noise += rounding * emission.bandwidth_hz / sample_rate_hz
-        truth[number] = replace(emission, power_db=power_db, snr_db=power_db - 10 * math.log10(noise))
-    recorded = quantised(recorded, receiver.bits) if receiver.bits else recorded
-    return Scene(recorded.numpy(), sample_rate_hz, sorted(truth, key=lambda emission: emission.start_s))
+        gain_db = 10 * math.log10(
+            max(_energy(recorded[span]) - rounding * len(samples[span]), 1e-30) / _energy(samples[span])
+        )
+        if recorded[span].count_nonzero() > len(samples[span]) / 10:  # else it fell into a dropout
+            power_db = emission.power_db + gain_db
+            noise = 10 ** ((power_db - emission.snr_db) / 10) + rounding * emission.bandwidth_hz / sample_rate_hz
+            truth.append(replace(emission, power_db=power_db, snr_db=power_db - 10 * math.log10(noise)))
+    return Scene(recorded.numpy(), sample_rate_hz, truth)
+
+
+def _energy(samples: torch.Tensor) -> float:
+    """Without the DC offset."""
+    return float(torch.vdot(samples, samples).real - samples.sum().abs() ** 2 / len(samples))
+
+
+def varied_scene(
+    draws: Draws, sample_count: int = SCENE_SAMPLES, sample_rate_hz: float = 2.4e6, extra: Sequence[Family] = ()
+) -> Scene:
+    """One kind of `traffic`, heard by a faulty receiver. `extra` families are on the air beside the usual ones."""
+    dice = Dice(draws)
+    air = Air(dice, sample_count, sample_rate_hz, [*(family for family in FAMILIES if family.packet), *extra])
+    shares: dict[Callable[[Air], ChannelFilter | None], int] = {
+        traffic.assorted: 20,
+        traffic.bursts: 9,
+        traffic.sensor: 36,
+        traffic.frames: 11,
+        traffic.channel: 13,
+    }
+    shares |= {traffic.carriers: 8, traffic.neighbours: 7, lambda _: None: 4}
+    kind = dice.pick(list(shares), list(shares.values()))
+    channel_filter = kind(air)
+    if not channel_filter and dice.chance(0.06 if air.transmitters else 0.5):
+        channel_filter = traffic.channel_filter(air, dice.uniform(0.3 if air.transmitters else 0.05, 0.47))
+    receiver = faulty_receiver(dice, draws, 0.6 if kind is traffic.sensor else 0.12, channel_filter)
+    return render(air.transmitters, sample_count, sample_rate_hz, draws, receiver)
 
 
 def random_scene(
@@ -128,7 +112,7 @@ def random_transmitters(
     labels: Sequence[str] | None = None,
 ) -> list[Transmitter]:
     """One to four steady, bursty or hopping transmitters for each 262,144 samples. No two boxes touch."""
-    numbers = np.random.default_rng(int(draws.integers(2**62, 1)))
+    numbers = Dice(draws)
     transmitters, taken = [], np.empty((0, 4))
     for _ in range(numbers.integers(1, 5, max(sample_count // SCENE_SAMPLES, 1)).sum()):
         family = pick_family(draws, str(numbers.choice(labels)) if labels else None)
@@ -147,18 +131,14 @@ def random_transmitters(
 
 
 def _schedule(
-    numbers: np.random.Generator, label: str, least_cycles: float, sample_count: int
+    numbers: Dice, label: str, least_cycles: float, sample_count: int
 ) -> tuple[float, float, np.ndarray, np.ndarray]:
     """Bandwidth, duration, starts and centres, in samples and cycles a sample."""
-
-    def log_uniform(low: float, high: float) -> float:
-        return math.exp(numbers.uniform(math.log(min(low, high)), math.log(high)))
-
     longest, cycles = min(sample_count, LONGEST_PACKET), 3 * least_cycles
     widest = {"OFDM": 0.8, "FSK": 0.45, "CHIRP": 0.4, "FM": 0.4, "QAM": 0.4, "UNKNOWN": 0.3}.get(label, 0.08)
-    bandwidth = NARROWEST_BOX if label == "TONE" else log_uniform(max(0.004, 2 * cycles / longest), widest)
+    bandwidth = NARROWEST_BOX if label == "TONE" else numbers.log_uniform(max(0.004, 2 * cycles / longest), widest)
     steady = numbers.random() < (0.4 if label in ("FM", "AM", "DSB", "SSB", "TONE") else 0.06)
-    duration = longest if steady else log_uniform(max(cycles / bandwidth, 1500), 0.7 * longest)
+    duration = longest if steady else numbers.log_uniform(max(cycles / bandwidth, 1500), 0.7 * longest)
     period = duration * numbers.uniform(2, 6) + 4096
     packets = 1 if label == "TONE" or numbers.random() < 0.55 else numbers.integers(2, 9)
     packets = min(packets, int((sample_count - duration) / period) + 1)

@@ -1,9 +1,10 @@
 """A transmitter's packets, and how they are put into a recording."""
 
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from typing import NamedTuple
 
 import torch
 from scipy.fft import next_fast_len
@@ -11,11 +12,12 @@ from torch import Tensor
 
 from uavlit.errors import UserError
 from uavlit.results import Emission
-from uavlit.signals.channel import instant_power, mean_power
+from uavlit.signals.channel import instant_power
 from uavlit.signals.draws import Draws
 from uavlit.signals.field import keyed, wideband
 from uavlit.signals.field.families import FAMILIES, Family
 from uavlit.signals.field.propagation import echoes, unsteady
+from uavlit.signals.field.receiver import Receiver
 from uavlit.signals.field.rows import Rows
 
 NARROWEST_BOX = 1 / 512  # of the sample rate: the width of a tone's box
@@ -28,7 +30,9 @@ class Transmitter:
 
     `snr_db` is the packet's mean power over the noise within its box. `symbol_rate_hz` asks for a plain waveform:
     GFSK for `FSK`, LoRa for `CHIRP` (bandwidth / 2**SF), and for `OFDM` it is the carrier spacing. Otherwise the
-    waveform is drawn from `family`, or from any family with this label. All packets carry the same data.
+    waveform is drawn from `family`, or from any family with this label. The packets take turns among so many
+    `waveforms`. Each may have its own of `gains_db`, and stop after its own of the `shares` of the duration.
+    A waveform is made over `skirts` times its bandwidth, and at least 20 times if its pulses are rectangular.
     """
 
     label: str
@@ -39,6 +43,20 @@ class Transmitter:
     centers_hz: Sequence[float]
     symbol_rate_hz: float | None = None
     family: Family | None = None
+    waveforms: int = 1
+    gains_db: Sequence[float] = (0.0,)
+    shares: Sequence[float] = (1.0,)
+    skirts: float = 3.0
+
+
+class _Waveform(NamedTuple):
+    """A centred spectrum, for a power of 1 from sample `first` to `last`, and its box's band about the carrier."""
+
+    spectrum: Tensor
+    first: float
+    last: float
+    low: float
+    high: float
 
 
 def pick_family(draws: Draws, label: str | None = None) -> Family:
@@ -50,68 +68,76 @@ def pick_family(draws: Draws, label: str | None = None) -> Family:
 
 
 def transmit(
-    transmitter: Transmitter,
-    samples: Tensor,
-    sample_rate_hz: float,
-    noise_density: Callable[[float, float], float],
-    draws: Draws,
+    transmitter: Transmitter, samples: Tensor, sample_rate_hz: float, receiver: Receiver, draws: Draws
 ) -> list[Emission]:
-    """Add the packets to `samples` in place, and return the true boxes of what lies within its time and band.
+    """Add the packets to `samples` in place, and return the true boxes of what lies within their time and band.
 
-    `noise_density(low, high)` is the noise power per unit of frequency there, all in cycles a sample.
+    Powers are in units of the receiver's `noise_dbfs`.
     """
-    family = transmitter.family or pick_family(draws, transmitter.label)
-    bandwidth, duration = transmitter.bandwidth_hz / sample_rate_hz, transmitter.duration_s * sample_rate_hz
-    # Keying splatters far beyond its box, so it is made at a higher rate than the rest.
-    rate = max(min(bandwidth * (20 if family.rectangular else 3), 1), 2 * bandwidth, 64 / duration)
-    size = next_fast_len(math.ceil(duration + 2 * MARGIN / rate), real=True)
-    own_size = next_fast_len(math.ceil(size * rate), real=True)
-    rate = own_size / size
-    spectrum, first, last = _packet(transmitter, family, bandwidth / rate, round(duration * rate), own_size, draws)
-    power = instant_power(spectrum).cumsum(0, dtype=torch.float64)
-    spectrum *= size * math.sqrt((last - first) / own_size / float(power[-1]))  # unit power while it is on
-    low, high = -bandwidth / 2, bandwidth / 2
-    if not family.rectangular:
-        edges = torch.searchsorted(power, power[-1] * torch.tensor([0.005, 0.995]))
-        low, high = ((edges - own_size // 2) / size).tolist()
-    widening = max(NARROWEST_BOX - (high - low), 0) / 2
-
-    truth, tuned = [], lru_cache(1)(partial(_at_full_rate, spectrum, size))
-    for start_s, center_hz in zip(transmitter.starts_s, transmitter.centers_hz, strict=True):
-        shift, origin = round(center_hz / sample_rate_hz * size), round(start_s * sample_rate_hz - MARGIN / rate)
-        band = max(low - widening + shift / size, -0.5), min(high + widening + shift / size, 0.5)
-        begin, end = max(origin + first / rate, 0), min(origin + last / rate, len(samples))
-        if band[0] >= band[1] or begin >= end:
-            continue
-        density = noise_density(*band)
-        level = density * (high - low + 2 * widening) * 10 ** (transmitter.snr_db / 10)
-        wave = tuned(shift)[max(-origin, 0) : len(samples) - origin]
-        samples[max(origin, 0) : origin + size].add_(wave, alpha=math.sqrt(level))
-        seen = level * float(mean_power(wave)) * len(wave) / (end - begin)
-        power_db = 10 * math.log10(seen + 1e-30)
-        snr_db = power_db - 10 * math.log10(density * (band[1] - band[0]))
-        times = begin / sample_rate_hz, (end - begin) / sample_rate_hz
-        low_hz, high_hz = (edge * sample_rate_hz for edge in band)
-        truth.append(Emission(*times, low_hz, high_hz, transmitter.label, 1.0, power_db, snr_db))
+    waveforms, size, lead = _waveforms(transmitter, sample_rate_hz, draws)
+    own = map(itertools.cycle, (waveforms, transmitter.gains_db, transmitter.shares))
+    packets = zip(transmitter.starts_s, transmitter.centers_hz, *own, strict=False)
+    truth, (lowest, highest) = [], receiver.passband
+    made: list[tuple[int, int, float]] = []
+    for start_s, together in itertools.groupby(packets, key=lambda packet: packet[0]):
+        origin, parts, spectra, stop = round(start_s * sample_rate_hz - lead), [], [], size
+        for _, center_hz, waveform, gain_db, share in together:
+            shift, last = round(center_hz / sample_rate_hz * size), lead + share * (waveform.last - lead)
+            low, high = max(waveform.low + shift / size, lowest), min(waveform.high + shift / size, highest)
+            begin, end = max(origin + waveform.first, 0), min(origin + last, len(samples))
+            if low >= high or begin >= end:
+                continue
+            density = receiver.noise_density(low, high)
+            level = density * (waveform.high - waveform.low) * 10 ** ((transmitter.snr_db + gain_db) / 10)
+            first, spectrum = _in_view(waveform.spectrum, shift, size, receiver)
+            seen = level * float(torch.vdot(spectrum, spectrum).real) / size / (waveform.last - waveform.first)
+            power_db, snr_db = (10 * math.log10(seen / unit + 1e-30) for unit in (1, density * (high - low)))
+            times = begin / sample_rate_hz, (end - begin) / sample_rate_hz
+            edges_hz = low * sample_rate_hz, high * sample_rate_hz
+            truth.append(Emission(*times, *edges_hz, transmitter.label, 1.0, power_db, snr_db))
+            parts.append((id(waveform), first, level))
+            spectra.append(spectrum)
+            stop = size if share == 1 else round(last)
+        if parts:
+            gain = parts[0][2]
+            if (shape := [(number, first, level / gain) for number, first, level in parts]) != made:
+                wave, made = _at_full_rate(spectra, shape, size), shape  # else the last one serves again
+            cut = wave[max(-origin, 0) : min(stop, len(samples) - origin)]
+            samples[max(origin, 0) :][: len(cut)].add_(cut, alpha=math.sqrt(gain))
     return truth
 
 
-def _packet(
-    transmitter: Transmitter, family: Family, bandwidth: float, length: int, size: int, draws: Draws
-) -> tuple[Tensor, int, int]:
-    """The centred spectrum of one packet in `size` samples after its path, and the samples where it starts and ends."""
-    rows = Rows(torch.tensor([[bandwidth]]), bandwidth, torch.tensor([[float(length)]]), size, draws)
-    wave = (_plain(transmitter, rows) if transmitter.symbol_rate_hz else family.make(rows))[0, :length]
-    first, last = 0, len(wave)
-    if transmitter.label in ("ASK", "OFDM"):  # it may begin or end with a gap or with empty symbols
-        envelope = instant_power(wave)
-        on = (envelope >= 0.01 * envelope.max()).nonzero()
-        first, last = int(on[0]), int(on[-1]) + 1
-    padded = wave.new_zeros(1, size)
-    padded[0, MARGIN + first : MARGIN + last] = wave[first:last]
+def _waveforms(transmitter: Transmitter, sample_rate_hz: float, draws: Draws) -> tuple[list[_Waveform], int, float]:
+    """They are made at a low rate of their own. Also the samples that each spans, and those before its start."""
+    family, count = transmitter.family or pick_family(draws, transmitter.label), transmitter.waveforms
+    bandwidth, duration = transmitter.bandwidth_hz / sample_rate_hz, transmitter.duration_s * sample_rate_hz
+    rate = max(min(bandwidth * max(20 * family.rectangular, transmitter.skirts), 1), 2 * bandwidth, 64 / duration)
+    size = next_fast_len(math.ceil(duration + 2 * MARGIN / rate), real=True)
+    own_size = next_fast_len(math.ceil(size * rate), real=True)
+    rate = own_size / size
+    length, column = round(duration * rate), torch.ones(count, 1)
+    rows = Rows(column * (bandwidth / rate), bandwidth / rate, column * length, own_size, draws)
+    waves = (_plain(transmitter, rows) if transmitter.symbol_rate_hz else family.make(rows))[:, :length]
+    padded, spans = waves.new_zeros(count, own_size), []
+    for wave, row in zip(waves, padded, strict=True):
+        first, last = 0, len(wave)
+        if transmitter.label in ("ASK", "OFDM"):  # it may begin or end with a gap or with empty symbols
+            on = ((envelope := instant_power(wave)) >= 0.01 * envelope.max()).nonzero()
+            first, last = int(on[0]), int(on[-1]) + 1
+        row[MARGIN + first : MARGIN + last] = wave[first:last]
+        spans.append(((MARGIN + first) / rate, (MARGIN + last) / rate))
     padded *= unsteady(rows, rows.bandwidth * rows.log_uniform(0.001, 0.05))
-    spectrum = torch.fft.fft(padded) * echoes(rows)
-    return torch.fft.fftshift(spectrum[0]), MARGIN + first, MARGIN + last
+    spectra, waveforms = torch.fft.fftshift(torch.fft.fft(padded).mul_(echoes(rows)), 1), []
+    for spectrum, (begin, end) in zip(spectra, spans, strict=True):
+        power = instant_power(spectrum).cumsum(0, dtype=torch.float64)
+        spectrum *= math.sqrt(size * (end - begin) / max(float(power[-1]), 1e-30))
+        low, high = -bandwidth / 2, bandwidth / 2
+        if not family.rectangular:
+            edges = torch.searchsorted(power, power[-1] * torch.tensor([0.005, 0.995]))
+            low, high = ((edges - own_size // 2) / size).tolist()
+        widening = max(NARROWEST_BOX - (high - low), 0) / 2
+        waveforms.append(_Waveform(spectrum, begin, end, low - widening, high + widening))
+    return waveforms, size, MARGIN / rate
 
 
 def _plain(transmitter: Transmitter, rows: Rows) -> Tensor:
@@ -126,12 +152,20 @@ def _plain(transmitter: Transmitter, rows: Rows) -> Tensor:
     )
 
 
-def _at_full_rate(spectrum: Tensor, size: int, shift: int) -> Tensor:
-    """The `size` samples of a centred spectrum moved by `shift` bins. What leaves the receiver's band is lost."""
-    wide = spectrum.new_zeros(size)
+def _in_view(spectrum: Tensor, shift: int, size: int, receiver: Receiver) -> tuple[int, Tensor]:
+    """What the receiver passes of a centred spectrum that is moved by `shift` of its `size` bins, and from which."""
     lowest = shift - len(spectrum) // 2
-    for begin, end, wrap in ((-(size // 2), 0, size), (0, (size + 1) // 2, 0)):
-        begin, end = max(begin, lowest), min(end, lowest + len(spectrum))
-        if begin < end:
-            wide[begin + wrap : end + wrap] = spectrum[begin - lowest : end - lowest]
+    first = max(lowest, -(size // 2))
+    spectrum = spectrum[first - lowest : max((size + 1) // 2 - lowest, 0)]
+    if receiver.channel_filter:
+        spectrum = spectrum * receiver.channel_filter.response((first + torch.arange(len(spectrum))) / size)
+    return first, spectrum
+
+
+def _at_full_rate(spectra: list[Tensor], shape: list[tuple[int, int, float]], size: int) -> Tensor:
+    wide = spectra[0].new_zeros(size)
+    for spectrum, (_, first, level) in zip(spectra, shape, strict=True):
+        negative = min(max(-first, 0), len(spectrum))
+        wide[first % size :][:negative].add_(spectrum[:negative], alpha=math.sqrt(level))
+        wide[max(first, 0) :][: len(spectrum) - negative].add_(spectrum[negative:], alpha=math.sqrt(level))
     return torch.fft.ifft(wide)

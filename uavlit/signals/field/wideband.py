@@ -68,9 +68,11 @@ def chirps(rows: Rows, symbol_rate: Tensor, coded: Tensor | bool = True) -> Tens
     return lora(shifts, slopes, symbol_rate, rows.bandwidth, rows.samples)
 
 
-def chirp(rows: Rows) -> Tensor:
+def chirp(rows: Rows, least_spreading: int = 5) -> Tensor:
     """LoRa with spreading factors 5 to 12, or the plain sweeps of a radar or jammer."""
-    chips = (2 ** rows.uniform(5, 13).floor()).minimum(rows.bandwidth * rows.length / rows.log_uniform(1, 6))
+    chips = (2 ** rows.uniform(least_spreading, 13).floor()).minimum(
+        rows.bandwidth * rows.length / rows.log_uniform(1, 6)
+    )
     return chirps(rows, rows.bandwidth / chips.clamp(min=16), coded=rows.chance(0.75))
 
 

@@ -20,7 +20,9 @@ def ofdm(grid: Tensor, spacing: Tensor, prefix: Tensor, samples: int) -> Tensor:
     spectrum[..., -half:], spectrum[..., 1 : 1 + carriers - half] = grid[..., :half], grid[..., half:]
     position = ramp(samples, spacing) * (spacing / (1 + prefix))
     within = (position.frac() * (1 + prefix) + 1 - prefix).frac()
-    return interpolate(torch.fft.ifft(spectrum).flatten(1), (position.floor() + within) * size)
+    periods = torch.fft.ifft(spectrum)
+    closed = torch.cat([periods, periods[..., :1]], 2)  # a period's end leads to its own start, not to the next one's
+    return interpolate(closed.flatten(1), position.floor() * (size + 1) + within * size)
 
 
 def zadoff_chu(root: Tensor, length: int) -> Tensor:
