@@ -3,7 +3,6 @@
 `python -m benchmarks.scan [GIB]` instead pipes a long stream (10 GiB) through the command, for its peak memory.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,8 @@ import uavlit
 from benchmarks.timing import Row, seconds
 from benchmarks.trials.air import HOPPERS, Air, ofdm
 from uavlit.signals.draws import Draws
-from uavlit.signals.field.scenes import Receiver, render
+from uavlit.signals.field.receiver import Receiver
+from uavlit.signals.field.scenes import render
 from uavlit.signals.field.transmitters import Transmitter
 
 RATE_HZ = 20e6
@@ -148,12 +148,12 @@ def stream(gibibytes: float) -> None:
         assert scan.stdin
         for _ in range(repeats):
             scan.stdin.write(block)
-        scan.stdin.close()
-        _, status, usage = os.wait4(scan.pid, 0)
-    if status:
+        # `ru_maxrss` would count this process too, from which the scan was forked.
+        peak_kib = int(Path(f"/proc/{scan.pid}/status").read_text().partition("VmHWM:")[2].split()[0])
+    if scan.returncode:
         sys.exit("the scan failed")
     rate = repeats * SAMPLES / (time.perf_counter() - start) / 1e6
-    print(f"{repeats * len(block) / 2**30:.1f} GiB at {rate:.1f} MS/s, in at most {usage.ru_maxrss / 1024:.0f} MiB")
+    print(f"{repeats * len(block) / 2**30:.1f} GiB at {rate:.1f} MS/s, in at most {peak_kib / 1024:.0f} MiB")
 
 
 if __name__ == "__main__":

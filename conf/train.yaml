@@ -10,6 +10,7 @@ defaults:
   - trainer: default
   - logger: default
   - task: detection
+  - optional task_dataset: ${task}_${dataset} # where a dataset takes another form for a task
   - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none

@@ -20,11 +20,11 @@ def locate(model: str | os.PathLike[str]) -> Path:
 
 
 def load(model: str | os.PathLike[str]) -> Any:
-    """A model that is ready to use: a shipped one (`detector`, `field`, `snr`), a checkpoint, or an exported one.
+    """A model that is ready to use: `detector`, `field`, `snr`, `wideband`, a checkpoint, or an exported model.
 
-    A checkpoint gives a torch module in eval mode. `detector`, `field` and `.onnx` files run in ONNX Runtime.
+    A checkpoint gives a torch module in eval mode. Shipped names but `snr`, and `.onnx` files, run in ONNX Runtime.
     """
-    path = SHIPPED / f"{model}.onnx" if model in ("detector", "field") else locate(model)
+    path = SHIPPED / f"{model}.onnx" if model in ("detector", "field", "wideband") else locate(model)
     # Each runtime is slow to import, so only the one in use is.
     if path.suffix == ".onnx":
         from uavlit.models.exported import load_exported

@@ -7,8 +7,8 @@ import numpy as np
 
 import uavlit
 from benchmarks.trials.standards import STANDARDS, Capture, Standard, capture
-from uavlit.monitor.finding.naming import Classifier
 from uavlit.monitor.finding.scanner import scan_samples
+from uavlit.monitor.finding.search import Classifier
 from uavlit.results import Emission
 
 SEED = 1

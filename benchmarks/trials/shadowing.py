@@ -17,7 +17,8 @@ from uavlit.monitor.network.fusing import Fuser, Heard
 from uavlit.monitor.records import Coverage
 from uavlit.results import Emission
 from uavlit.signals.draws import Draws
-from uavlit.signals.field.scenes import Receiver, random_transmitters, render
+from uavlit.signals.field.receiver import Receiver
+from uavlit.signals.field.scenes import random_transmitters, render
 
 NODES, SHADOWING_DB = 6, 8.0
 SAMPLES, RATE_HZ = 2**20, 2.4e6

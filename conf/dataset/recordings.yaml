@@ -1,4 +1,4 @@
-# Your annotated SigMF recordings, for task=field. Each file goes whole to one split.
+# Your annotated SigMF recordings, for task=field and task=wideband. Each file goes whole to one split.
 _target_: uavlit.data.recordings.RecordingsData
 path: ??? # a folder, or one recording
 labels: {} # what your own labels mean, as in +dataset.labels.droneid=OFDM; null leaves one out

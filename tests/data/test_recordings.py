@@ -34,10 +34,10 @@ def folder(tmp_path):
 
 def test_each_file_is_in_one_split_whatever_the_seed(folder):
     (folder / "again.sigmf-meta").symlink_to(folder / "0.sigmf-meta")
-    paths = dataset(folder).paths
+    paths = dataset(folder).files.paths
     assert all(paths.values())
     assert len({file for files in paths.values() for file in files}) == 5
-    assert dataset(folder, seed=7).paths == paths
+    assert dataset(folder, seed=7).files.paths == paths
 
 
 @pytest.mark.filterwarnings("ignore:with so few files")
@@ -46,7 +46,7 @@ def test_adding_files_keeps_training_files_out_of_the_test(tmp_path, prefix):
     trained_on = set()
     for count in range(1, 61):
         (tmp_path / f"{prefix}{count}.sigmf-meta").touch()
-        paths = dataset(tmp_path).paths
+        paths = dataset(tmp_path).files.paths
         assert count < 3 or all(paths.values())
         assert not trained_on & {*paths["test"], *paths["val"]}
         trained_on |= set(paths["train"] if count >= 8 else ())

@@ -19,7 +19,7 @@ def tone(frequency, count):
 def test_a_box_fills_half_the_record_and_a_loud_neighbour_is_gone(width, count):
     center = 0.03
     samples = tone(center + width / 4, count) + (width < 0.5) * 30 * tone(center - 3.1 * width, count)
-    (record,), (length,) = records([Excerpt(samples, center - width / 2, center + width / 2, 0)])
+    (record,), (length,), *_ = records([Excerpt(samples, center - width / 2, center + width / 2, 0)])
     assert length == pytest.approx(min(2 * width * count, 4096), rel=0.03)
     middle = record[40:500]
     assert np.angle(middle[1:] * middle[:-1].conj()) / (2 * np.pi) == pytest.approx(1 / 8, abs=0.02)
@@ -28,7 +28,7 @@ def test_a_box_fills_half_the_record_and_a_loud_neighbour_is_gone(width, count):
 
 def test_windows_reach_the_end_of_a_long_emission():
     samples = np.concatenate([tone(-0.1, 95_000), tone(0.1, 5000)])
-    (record,), _ = records([Excerpt(samples, -0.125, 0.125, 0)])
+    (record,), *_ = records([Excerpt(samples, -0.125, 0.125, 0)])
     steps = np.angle(record[1:] * record[:-1].conj())
     assert steps[100] < -1 < 1 < steps[-100]
 
@@ -51,4 +51,4 @@ def test_scanning_sees_what_training_saw_at_any_gain_and_phase(gain):
 @pytest.mark.parametrize("samples", [np.zeros(0), np.zeros(500), np.ones(1), np.ones(3), np.ones(10**5)])
 @pytest.mark.parametrize("band", [(0, 0), (-0.5, 0.5), (0.499, 0.5)])
 def test_degenerate_excerpts_give_finite_views(samples, band):
-    assert all(np.isfinite(view).all() for view in views(*records([Excerpt(samples, *band, 0)])))
+    assert all(np.isfinite(view).all() for view in views(*records([Excerpt(samples, *band, 0)])[:2]))

@@ -9,12 +9,10 @@ import soundfile
 
 import uavlit
 from uavlit.loading import locate
-from uavlit.monitor.frames import FRAME, FrameScanner
 from uavlit.monitor.records import Coverage
 from uavlit.monitor.scanning import watch
 from uavlit.recordings.annotations import write_sigmf
 from uavlit.recordings.opening import open_recording
-from uavlit.results import Detection
 
 RATE_HZ, COUNT = 1e6, 60_000
 MODEL = SimpleNamespace(classify=lambda excerpts: [("FSK", 0.9)] * len(excerpts))
@@ -86,45 +84,18 @@ def test_what_precedes_damage_is_reported_before_the_error(tmp_path):
         next(emissions)
 
 
-class PeakDetector:
-    """Boxes the strongest bin if it stands out. It misses one frame in four, and misnames another."""
-
-    def __init__(self):
-        self.seen = 0
-
-    def detect(self, spectra):
-        found = []
-        for magnitudes in np.abs(spectra):
-            self.seen += 1
-            peak, label = int(magnitudes.argmax()), "ASK" if self.seen % 4 == 2 else "FSK"
-            is_found = magnitudes[peak] > 10 * np.median(magnitudes) and self.seen % 4
-            found.append([Detection(label, peak - 30, peak + 30, 0.9)] if is_found else [])
-        return found
+def test_each_model_takes_its_own_stages_place(tmp_path):
+    path = write_sigmf(tmp_path / "a", burst(), RATE_HZ)
+    (usual,), namer = uavlit.scan(path), SimpleNamespace(classify=lambda excerpts: [("AM", 0.5)] * len(excerpts))
+    for model, label in [(locate("wideband"), "FSK"), (namer, "AM"), ([namer, locate("wideband")], "AM")]:
+        (found,) = uavlit.scan(path, model=model)
+        assert found.label == label
+        assert (found.start_s, found.low_hz) == pytest.approx((usual.start_s, usual.low_hz), rel=1e-3)
+    with pytest.raises(uavlit.UserError, match="runs one field model"):
+        uavlit.scan(path, model=["field", namer])
 
 
-@pytest.mark.parametrize("size", [333, FRAME, COUNT])
-def test_frames_are_joined_into_one_emission_whatever_the_chunks(size):
-    scanner, samples, found = FrameScanner(RATE_HZ, PeakDetector()), (burst() + 0.3).astype(np.complex64), []
-    for start in range(0, COUNT, size):
-        found += scanner.push(samples[start : start + size])
-        assert found or scanner.settled_s <= 0.03072
-    (emission,) = found + scanner.finish()
-    assert (emission.label, emission.start_s, emission.end_s) == ("FSK", 0.02048, pytest.approx(0.03072))
-    assert emission.center_hz == pytest.approx(200e3, abs=4e3)
-    assert emission.power_db == pytest.approx(-20, abs=1.2)
-    assert emission.snr_db == pytest.approx(20 + 10 * np.log10(FRAME / 61), abs=2)  # FSK's skirts lift the median
-
-
-def test_a_detection_checkpoint_scans_as_its_export_does(tmp_path):
-    path = write_sigmf(tmp_path / "a", burst() + 0.3, RATE_HZ, 433.92e6)
-    for model in ("detector", locate("detector")):
-        longest = max(uavlit.scan(path, model=model), key=lambda emission: emission.duration_s)
-        assert (longest.start_s, longest.end_s) == pytest.approx((0.02048, 0.03072), abs=2.1e-3)
-        assert longest.low_hz < 434.12e6 < longest.high_hz
-    with pytest.raises(uavlit.UserError, match="cannot scan"):
-        uavlit.scan(path, model="snr")
-
-
-def test_a_detector_sees_the_samples_after_the_last_whole_frame(tmp_path):
-    (emission,) = uavlit.scan(write_sigmf(tmp_path / "a", burst(59_400, COUNT), RATE_HZ), model=PeakDetector())
-    assert emission.end_s == pytest.approx(0.06)
+@pytest.mark.parametrize(("model", "advice"), [("detector", "train task=wideband"), ("snr", "wideband or field task")])
+def test_a_model_that_cannot_scan_is_refused_with_advice(tmp_path, model, advice):
+    with pytest.raises(uavlit.UserError, match=advice):
+        uavlit.scan(write_sigmf(tmp_path / "a", burst(), RATE_HZ), model=model)

@@ -42,13 +42,13 @@ def run(arguments: argparse.Namespace) -> None:
         LocalBroker(Path(scratch), names) as local,
     ):
         from uavlit.cli.network.board import show
+        from uavlit.monitor.finding.models import scanning_models
         from uavlit.monitor.network.center import Center
         from uavlit.monitor.network.journal import open_journal
         from uavlit.monitor.network.messages import CENTER
         from uavlit.monitor.network.simulated import simulated_nodes
-        from uavlit.monitor.scanning import scanning_model
 
-        model, logins = scanning_model(arguments.model), {name: local.login(name) for name in names}
+        model, logins = scanning_models(arguments.model), {name: local.login(name) for name in names}
         with open_journal(arguments.output or Path(scratch) / "center") as journal:
             center = Center(journal, time.time())
             with simulated_nodes(logins, arguments.seconds, arguments.seed, model, say) as have_ended:

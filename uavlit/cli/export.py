@@ -6,9 +6,13 @@ from pathlib import Path
 from uavlit.errors import UserError
 from uavlit.loading import locate
 
+EXPORTABLE = ("detection", "field", "wideband")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="`detector`, `field`, or the checkpoint of such a model")
+    parser.add_argument(
+        "model", metavar="MODEL", help="`detector`, `field`, `wideband`, or the checkpoint of such a model"
+    )
     parser.add_argument("out", metavar="OUT.onnx", type=Path)
 
 
@@ -18,13 +22,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise UserError(f"the output's name must end in .onnx: {arguments.out}")
 
     from uavlit.models.checkpoints import load_model
-    from uavlit.models.detector import Detector
     from uavlit.models.exporting import export_onnx
-    from uavlit.models.field import FieldModel
 
     model = load_model(checkpoint)
-    if not isinstance(model, Detector | FieldModel):
+    if model.task not in EXPORTABLE:
         raise UserError(
-            f"only detectors and field models can be exported, and {arguments.model} is for task={model.task}"
+            f"only {', '.join(EXPORTABLE)} models can be exported, and {arguments.model} is for task={model.task}"
         )
-    export_onnx(model, arguments.out)
+    export_onnx(model, arguments.out)  # type: ignore[arg-type]

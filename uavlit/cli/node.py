@@ -26,12 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from uavlit.cli.scanning.interrupts import Interruptible
+    from uavlit.monitor.finding.models import scanning_models
     from uavlit.monitor.network.backlog import Backlog
     from uavlit.monitor.network.messages import checked_name
     from uavlit.monitor.network.node import report, watch_live
     from uavlit.monitor.network.outbox import Outbox
     from uavlit.monitor.network.publishing import publishing
-    from uavlit.monitor.scanning import receiver_of, scanning_model, watch
+    from uavlit.monitor.scanning import receiver_of, watch
     from uavlit.recordings.opening import open_recording
 
     name, broker = checked_name(arguments.name), flags.broker(arguments)
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
             publishing(outbox, name, broker, say, arguments.linger),
             Interruptible(replace(recording, source=backlog or recording.source)) as stream,
         ):
-            model = scanning_model(arguments.model)
+            model = scanning_models(arguments.model)
             say(f"{name} is publishing to {broker}")
             if backlog:
                 records = watch_live(stream.recording, lambda: not stream.was_interrupted, backlog, model, say)

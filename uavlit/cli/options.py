@@ -48,5 +48,9 @@ def add_recording_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", default="field", metavar="NAME_OR_PATH", help="a shipped model or a checkpoint (default: field)"
+        "--model",
+        action="append",
+        default=[],
+        metavar="NAME_OR_PATH",
+        help="a wideband or a field model, in place of the shipped one; give it twice to replace both",
     )

@@ -71,7 +71,8 @@ class GeneratedData(LightningDataModule):
         return self._loader(_Fresh(self, self.val_size, "val", ()))
 
     def _loader(self, batches: "_Batches") -> DataLoader:
-        return DataLoader(batches, batch_size=None, num_workers=self.num_workers)
+        ahead = 1 + self.batches_at_once if self.num_workers else None  # or training waits for each `generate`
+        return DataLoader(batches, batch_size=None, num_workers=self.num_workers, prefetch_factor=ahead)
 
     def _training_set(self) -> Batch:
         if self._stored is None:

@@ -116,7 +116,7 @@ class _Training(_Job):
 class _Evaluation(_Job):
     def __init__(self, config: DictConfig) -> None:
         if not config.checkpoint:
-            raise UserError("give checkpoint=PATH, or a shipped name: checkpoint=detector, field or snr")
+            raise UserError("give checkpoint=PATH, or a shipped name: checkpoint=detector, field, snr or wideband")
         check_pairing(config)
         adopt_checkpoint(config, task_of(config.task))
         super().__init__(config)

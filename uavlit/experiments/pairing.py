@@ -1,5 +1,7 @@
 """Checks that the chosen config groups belong together."""
 
+from pathlib import Path
+
 from hydra.core.hydra_config import HydraConfig
 from hydra.utils import get_class
 from omegaconf import DictConfig, OmegaConf
@@ -14,7 +16,7 @@ def check_pairing(config: DictConfig) -> None:
     for group in ("backbone", "head", "dataset"):
         if config.get(group) and (own := task_of(config[group])) != task:
             files = sorted((CONF / group).glob("*.yaml"))
-            fitting = [file.stem for file in files if _task_in(OmegaConf.load(file)) == task]
+            fitting = [file.stem for file in files if _serves(file, task)]
             choices = f"choose from {', '.join(fitting)}" if fitting else f"that task takes no {group}"
             raise UserError(f"{group}={chosen[group]} is for task={own}, not task={task}: {choices}")
     if task != "detection":
@@ -31,6 +33,7 @@ def task_of(node: DictConfig) -> str:
         raise UserError(f"cannot use {node.get('_target_')}: {one_line(error)}") from error
 
 
-def _task_in(file: object) -> str | None:
-    assert isinstance(file, DictConfig)
-    return task_of(file) if "_target_" in file else None
+def _serves(file: Path, task: str) -> bool:
+    node = DictConfig(OmegaConf.load(file))
+    has_own_form = file.parent.name == "dataset" and (CONF / "task_dataset" / f"{task}_{file.name}").exists()
+    return has_own_form or ("_target_" in node and task_of(node) == task)

@@ -2,24 +2,32 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
+from torchmetrics import Metric
+from torchmetrics.utilities import dim_zero_cat
 
 from uavlit.candidates import Candidates
 from uavlit.metrics.detection import match
+from uavlit.metrics.wideband import MATCHING_IOU
 from uavlit.results import Emission
 
-MATCHING_IOU = 0.5
 
-
-@dataclass
-class EmissionScore:
+class EmissionScore(Metric):
     """Matches boxes whatever their labels. A true emission counts at its true SNR, a false one at its reported SNR."""
 
-    pairs: list[tuple[Emission, Emission | None]] = field(default_factory=list)
-    false: list[Emission] = field(default_factory=list)
+    full_state_update = False
+
+    truth: list[Tensor]  # rows of its SNR, whether it was found, whether with its label, and the error of the SNR
+    false: list[Tensor]  # SNRs
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.add_state("truth", default=[], dist_reduce_fx="cat")
+        self.add_state("false", default=[], dist_reduce_fx="cat")
 
     def update(self, found: Sequence[Emission], truth: Sequence[Emission]) -> None:
         """Add one recording."""
@@ -30,19 +38,26 @@ class EmissionScore:
             labels = torch.zeros(1, len(truth), dtype=torch.long)
             matched = match(candidates, true_boxes, labels, MATCHING_IOU)[0].tolist()
         partners = dict(zip(matched, found, strict=True))
-        self.pairs += [(true, partners.get(number)) for number, true in enumerate(truth)]
-        self.false += [one for one, number in zip(found, matched, strict=True) if number < 0]
+        rows = [
+            (true.snr_db, 1, one.label == true.label, one.snr_db - true.snr_db) if one else (true.snr_db, 0, 0, 0)
+            for true, one in zip(truth, map(partners.get, range(len(truth))), strict=True)
+        ]
+        self.truth.append(torch.tensor(rows, dtype=torch.float32).view(-1, 4))
+        self.false.append(torch.tensor([one.snr_db for one, number in zip(found, matched, strict=True) if number < 0]))
+
+    def compute(self) -> dict[str, float]:
+        return self.between(-math.inf)
 
     def between(self, low_db: float, high_db: float = math.inf) -> dict[str, float]:
         """The scores for SNRs from `low_db` up to `high_db`. An unknown SNR counts as higher than any."""
 
-        def held(emission: Emission) -> bool:
-            return high_db == math.inf if math.isnan(emission.snr_db) else low_db <= emission.snr_db < high_db
+        def held(snr_db: Tensor) -> Tensor:
+            return (low_db <= (known := snr_db.nan_to_num(1e9))) & (known < high_db)
 
-        truth = [(true, found) for true, found in self.pairs if held(true)]
-        hits = [(true, found) for true, found in truth if found]
-        false, named = sum(map(held, self.false)), sum(true.label == found.label for true, found in hits)
-        errors_db = np.array([found.snr_db - true.snr_db for true, found in hits])
+        truth, false = dim_zero_cat(self.truth), int(held(dim_zero_cat(self.false)).sum())
+        truth = truth[held(truth[:, 0])]
+        hits = truth[truth[:, 1] > 0].numpy()
+        named, errors_db = hits[:, 2].sum(), hits[:, 3]
         return {
             "emissions": len(truth),
             "false": false,

@@ -2,6 +2,7 @@
 
 MODULES = {
     "field": ["field"],
+    "wideband": ["wideband.detector", "wideband.unet"],
     "snr": ["snr.blind", "snr.classifier"],
     "detection": [
         "detector",

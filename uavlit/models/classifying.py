@@ -11,7 +11,7 @@ from uavlit.models.views import Views, views
 from uavlit.results import FIELD_LABELS, Excerpt
 
 BATCH = 8  # more no longer fits a core's cache
-SURE = 0.995
+SURE = 0.98
 
 
 class Classifying(ABC):
@@ -22,7 +22,7 @@ class Classifying(ABC):
     def classify(self, excerpts: Sequence[Excerpt]) -> list[tuple[str, float]]:
         """Each emission's label, and the probability that it is right."""
         batches = (excerpts[first : first + BATCH] for first in range(0, len(excerpts), BATCH))
-        rows = (row for batch in batches for row in self.chances(views(*records(batch))).tolist())
+        rows = (row for batch in batches for row in self.chances(views(*records(batch)[:2])).tolist())
         return [
             _decide(dict(zip(FIELD_LABELS, row, strict=True)), one) for row, one in zip(rows, excerpts, strict=True)
         ]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
@@ -15,24 +16,35 @@ MARGIN = 14  # record samples at each end of a window, which are tapered and the
 THINNING_TAPS = 4  # for each sample that the first, coarse stage keeps
 
 
-def records(excerpts: Sequence[Excerpt]) -> tuple[np.ndarray, np.ndarray]:
-    """Zero-padded `[batch, 4096]` complex records, each with its box in the middle half of its band, and their lengths.
+class Records(NamedTuple):
+    """Zero-padded complex `samples[batch, 4096]`, each with its box in the middle half of its band.
 
-    An emission that is too long for a record is given as eight windows from its start to its end.
+    `centers` and `rates` say what band that is, in cycles a sample of the recording. Levels are as recorded.
     """
-    batch = np.zeros((len(excerpts), RECORD_SAMPLES), np.complex64)
-    lengths = []
-    for row, excerpt in zip(batch, excerpts, strict=True):
-        record = _record(excerpt)[:RECORD_SAMPLES]
-        row[: len(record)] = record
-        lengths.append(max(len(record), 1))
-    return batch, np.array(lengths)
+
+    samples: np.ndarray
+    lengths: np.ndarray
+    centers: np.ndarray
+    rates: np.ndarray
+
+
+def records(excerpts: Sequence[Excerpt]) -> Records:
+    """An emission that is too long for a record is given as eight windows from its start to its end."""
+    count = len(excerpts)
+    made = Records(
+        np.zeros((count, RECORD_SAMPLES), np.complex64), np.ones(count, int), np.zeros(count), np.ones(count)
+    )
+    for number, excerpt in enumerate(excerpts):
+        if len(excerpt.samples):
+            record, made.centers[number], made.rates[number] = _record(excerpt)
+            made.samples[number, : len(record)], made.lengths[number] = record, len(record)
+    return made
 
 
 def unbroken(excerpt: Excerpt, most: int) -> np.ndarray:
     """The start of an emission at the rate of a record, as about `most` samples at most."""
     center, rate = _tuning(excerpt)
-    return _convert([np.asarray(excerpt.samples[: int(most / rate)], np.complex64)], center, rate, taper=1)[0]
+    return _convert([np.asarray(excerpt.samples[: int(most / rate)], np.complex64)], center, rate, taper=1)[0][0]
 
 
 def _tuning(excerpt: Excerpt) -> tuple[float, float]:
@@ -41,15 +53,14 @@ def _tuning(excerpt: Excerpt) -> tuple[float, float]:
     return (low + high) / 2, max((high - low) / BOX_WIDTH, LEAST_SAMPLES / len(excerpt.samples))
 
 
-def _record(excerpt: Excerpt) -> np.ndarray:
-    samples = np.asarray(excerpt.samples, np.complex64)
-    if not len(samples):
-        return samples
-    center, rate = _tuning(excerpt)
+def _record(excerpt: Excerpt) -> tuple[np.ndarray, float, float]:
+    samples, (center, rate) = np.asarray(excerpt.samples, np.complex64), _tuning(excerpt)
     if len(samples) * rate <= RECORD_SAMPLES + WINDOW_SAMPLES // 2:
-        return _convert([samples], center, rate, taper=1)[0]
-    windows = _windows(samples, math.ceil((WINDOW_SAMPLES + 2 * MARGIN + 2) / rate))
-    return _convert(windows, center, rate, taper=MARGIN)[:, MARGIN : MARGIN + WINDOW_SAMPLES].ravel()
+        whole, center, rate = _convert([samples], center, rate, taper=1)
+        return whole[0, :RECORD_SAMPLES], center, rate
+    size = math.ceil((WINDOW_SAMPLES + 2 * MARGIN + 2) / rate)
+    windows, center, rate = _convert(_windows(samples, size), center, rate, taper=MARGIN)
+    return windows[:, MARGIN : MARGIN + WINDOW_SAMPLES].ravel(), center, rate
 
 
 def _windows(samples: np.ndarray, size: int) -> list[np.ndarray]:
@@ -62,13 +73,13 @@ def _windows(samples: np.ndarray, size: int) -> list[np.ndarray]:
     return [samples[start : start + size] for start in starts]
 
 
-def _convert(windows: list[np.ndarray], center: float, rate: float, taper: int) -> np.ndarray:
-    """Move `center` to 0 and resample to about `rate`, keeping only that much of the band."""
-    step = int(1 / (3 * rate))
+def _convert(windows: list[np.ndarray], center: float, rate: float, taper: int) -> tuple[np.ndarray, float, float]:
+    """Move about `center` to 0 and resample to about `rate`, keeping only that band. Also the exact centre and rate."""
+    step, moved = int(1 / (3 * rate)), center
     if step >= 4:
         block, center, rate = np.stack([_thin(window, center, step) for window in windows]), 0.0, rate * step
     else:
-        block = np.stack(windows)
+        block, step, moved = np.stack(windows), 1, 0.0
     length = block.shape[1]
     edge = min(round(taper / rate), length // 2)
     slope = np.sin(np.pi / 2 * (np.arange(edge, dtype=np.float32) + 0.5) / max(edge, 1)) ** 2
@@ -77,15 +88,16 @@ def _convert(windows: list[np.ndarray], center: float, rate: float, taper: int) 
     size = fft.next_fast_len(length)
     kept = fft.next_fast_len(math.ceil(size * rate))
     bins = round(center * size) + np.fft.ifftshift(np.arange(kept) - kept // 2)
-    spectrum = fft.fft(block, size, overwrite_x=True).take(bins, axis=1, mode="wrap")
+    spectrum = fft.fft(block, size, norm="forward", overwrite_x=True).take(bins, axis=1, mode="wrap")
     spectrum[:, abs(bins) > size // 2] = 0
-    return fft.ifft(spectrum, overwrite_x=True)[:, : math.ceil(length * kept / size)]
+    converted = fft.ifft(spectrum, norm="forward", overwrite_x=True)[:, : math.ceil(length * kept / size)]
+    return converted, moved + round(center * size) / size, kept / size / step
 
 
 def _thin(samples: np.ndarray, center: float, step: int) -> np.ndarray:
     """Move `center` to 0 and keep one sample in `step`, by a polyphase filter: one matrix product over the input."""
     time = np.arange(THINNING_TAPS * step)
-    window = np.sin(np.pi * (time + 0.5) / len(time)) ** 4
+    window = np.sin(np.pi * (time + 0.5) / len(time)) ** 4 * (8 / 3 / len(time))
     taps = (window * np.exp(-2j * np.pi * center * time)).astype(np.complex64).reshape(THINNING_TAPS, step)
     count = len(samples) // step
     parts = samples[: count * step].reshape(count, step) @ taps.T

@@ -14,6 +14,8 @@ from uavlit.errors import UserError
 from uavlit.models.classifying import Classifying
 from uavlit.models.detecting import Detecting
 from uavlit.models.views import Views
+from uavlit.models.wideband.decoding import Locating
+from uavlit.models.wideband.levels import Levels
 
 FORMAT_VERSION = 1
 _SPECTRA_A_RUN = 8  # more would spill out of a core's cache
@@ -21,7 +23,7 @@ _SPECTRA_A_RUN = 8  # more would spill out of a core's cache
 onnxruntime.disable_telemetry_events()
 
 
-def load_exported(path: Path) -> "ExportedDetector | ExportedField":
+def load_exported(path: Path) -> "ExportedDetector | ExportedField | ExportedWideband":
     graph = path.read_bytes()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the operators are too small to share, so cores take whole spectra
@@ -32,6 +34,8 @@ def load_exported(path: Path) -> "ExportedDetector | ExportedField":
         raise UserError(f"{path} is not a model from `uavlit export`, or is truncated or damaged") from error
     if about["format_version"] > FORMAT_VERSION:
         raise UserError(f"{path} was exported by a newer uavlit: upgrade uavlit")
+    if about.get("task") == "wideband":
+        return ExportedWideband(session, about["threshold"])
     return ExportedField(session) if about.get("task") == "field" else ExportedDetector(session, about)
 
 
@@ -43,6 +47,16 @@ class ExportedField(Classifying):
 
     def chances(self, seen: Views) -> np.ndarray:
         return self.session.run(None, seen._asdict())[0]
+
+
+class ExportedWideband(Locating):
+    task = "wideband"
+
+    def __init__(self, session: onnxruntime.InferenceSession, threshold: float) -> None:
+        self.session, self.threshold = session, threshold
+
+    def cells(self, seen: Levels) -> list[np.ndarray]:
+        return self.session.run(None, seen._asdict())
 
 
 class ExportedDetector(Detecting):

@@ -8,6 +8,7 @@ from uavlit.results import Excerpt
 from uavlit.signals.field.layout import BOX_WIDTH
 
 FEWEST_CYCLES = 2**11  # of time × bandwidth
+GLANCE = 2**13  # samples, in which most prefixes already show
 SURE_CYCLES = 20_000  # LTE's prefix of 7% then gives about five times the peak that counts
 
 
@@ -22,4 +23,4 @@ def has_cyclic_prefix(excerpt: Excerpt) -> bool:
     """Whether the autocorrelation has a peak away from lag 0."""
     if len(excerpt.samples) * (excerpt.high - excerpt.low) < FEWEST_CYCLES:
         return False
-    return structure.has_cyclic_prefix(unbroken(excerpt, structure.MOST_SAMPLES))
+    return any(structure.has_cyclic_prefix(unbroken(excerpt, most)) for most in (GLANCE, structure.MOST_SAMPLES))

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from uavlit.errors import UserError
+from uavlit.monitor.finding.models import scanning_models
+from uavlit.monitor.finding.scanner import Scanner
 from uavlit.monitor.records import Coverage, Receiver
 from uavlit.recordings.baseband import to_baseband
 from uavlit.recordings.opening import open_recording
@@ -17,45 +18,32 @@ from uavlit.results import Emission
 Tap = Callable[[Segment, np.ndarray], None]
 
 
-class Scans(Protocol):
-    """Finds emissions in unbroken I/Q. Its times count from the first sample, and its frequencies are offsets."""
-
-    fewest_samples: int  # in fewer, it finds nothing
-
-    @property
-    def settled_s(self) -> float:
-        """Every emission that ended before this has been returned."""
-
-    def push(self, chunk: np.ndarray) -> list[Emission]: ...
-
-    def finish(self) -> list[Emission]: ...
-
-
 def scan(
     path: str | os.PathLike[str],
     sample_rate: float | str | None = None,
     center_frequency: float | str | None = None,
     datatype: str | None = None,
-    model: Any = "field",
+    model: Any = (),
     channel: int | None = None,
 ) -> Iterator[Emission]:
     """The emissions in a recording (`-` for stdin), each soon after it ends, in flat memory.
 
-    The arguments override the file's metadata and name. `model` is a shipped name, a checkpoint's path or a loaded
-    model. `channel` picks one of multi-channel SigMF, from 0. A wrong argument or an unreadable file raises `UserError`
-    at once; a damaged sample, when it is reached.
+    The arguments override the file's metadata and name. `model` is a shipped name, a path or a loaded model, which
+    takes the place of the shipped detector or classifier; a list of two replaces both. `channel` picks one of
+    multi-channel SigMF, from 0. A wrong argument or an unreadable file raises `UserError` at once; a damaged sample,
+    when it is reached.
     """
     records = watch(open_recording(path, sample_rate, center_frequency, datatype, channel), model)
     return (record for record in records if isinstance(record, Emission))
 
 
-def watch(recording: Recording, model: Any = "field", tap: Tap | None = None) -> Iterator[Emission | Coverage]:
+def watch(recording: Recording, model: Any = (), tap: Tap | None = None) -> Iterator[Emission | Coverage]:
     """A recording's emissions as they are found, and after each chunk the interval that is now settled.
 
     `tap` is shown each chunk before it is scanned.
     """
-    new_scanner = _scanner_maker(scanning_model(model), is_file=recording.sample_count is not None)
-    return (record for segment in recording.segments for record in _watch(recording, segment, new_scanner, tap))
+    models = scanning_models(model)
+    return (record for segment in recording.segments for record in _watch(recording, segment, models, tap))
 
 
 def receiver_of(recording: Recording, name: str | None = None) -> Receiver:
@@ -64,34 +52,16 @@ def receiver_of(recording: Recording, name: str | None = None) -> Receiver:
     return Receiver(name or recording.name, recording.start_utc, band_hz, absolute=recording.center_hz is not None)
 
 
-def scanning_model(model: Any) -> Any:
-    """`model`, loaded if it is a name or a path, and refused unless it can scan."""
-    if isinstance(model, str | os.PathLike):
-        from uavlit.loading import load  # a runtime is imported only once the recording has opened
-
-        model = load(model)
-    if not hasattr(model, "classify") and not hasattr(model, "detect"):
-        raise UserError(f"a {type(model).__name__} cannot scan; give a model of the field or detection task")
-    return model
-
-
-def _scanner_maker(model: Any, is_file: bool) -> Callable[[float], Scans]:
-    if hasattr(model, "detect"):
-        from uavlit.monitor.frames import FrameScanner
-
-        return partial(FrameScanner, model=model)
-    from uavlit.monitor.finding.scanner import Scanner
-
-    return partial(Scanner, model=model, read_ahead=is_file)
-
-
-def _watch(
-    recording: Recording, segment: Segment, new_scanner: Callable[[float], Scans], tap: Tap | None
-) -> Iterator[Emission | Coverage]:
+def _watch(recording: Recording, segment: Segment, models: Any, tap: Tap | None) -> Iterator[Emission | Coverage]:
     band_hz = recording.band_hz(segment)
     rate_hz = recording.sample_rate_hz / (1 if recording.is_complex else 2)
     center_hz, start_s = sum(band_hz) / 2, segment.start / recording.sample_rate_hz
-    scanner, count, covered_s, damage = new_scanner(rate_hz), 0, 0.0, None
+    scanner, count, covered_s, damage = (
+        Scanner(rate_hz, models, recording.sample_count is not None, not recording.is_complex),
+        0,
+        0.0,
+        None,
+    )
 
     def chunks() -> Iterator[np.ndarray]:
         nonlocal damage

@@ -1,14 +1,15 @@
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from uavlit.models.classifying import Classifying
+
 # These tests are about input and output, so a model that calls everything FSK stands in for the trained one.
 PROGRAM = """
-import resource, signal, sys, types, uavlit.loading, uavlit.cli.main
-uavlit.loading.load = lambda _: types.SimpleNamespace(classify=lambda excerpts: [("FSK", 0.9)] * len(excerpts))
+import resource, signal, sys, uavlit.models.classifying, uavlit.cli.main
+uavlit.models.classifying.Classifying.classify = lambda _, excerpts: [("FSK", 0.9)] * len(excerpts)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -19,8 +20,7 @@ sys.exit(uavlit.cli.main.main(["scan", *sys.argv[3:]]))
 
 @pytest.fixture
 def scan(cli, monkeypatch, tmp_path):
-    model = SimpleNamespace(classify=lambda excerpts: [("FSK", 0.9)] * len(excerpts))
-    monkeypatch.setattr("uavlit.loading.load", lambda _: model)
+    monkeypatch.setattr(Classifying, "classify", lambda _, excerpts: [("FSK", 0.9)] * len(excerpts))
     monkeypatch.chdir(tmp_path)
     return lambda *arguments: cli("scan", *arguments)
 

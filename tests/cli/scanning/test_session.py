@@ -163,9 +163,9 @@ def test_ctrl_c_before_the_first_sample_replaces_nothing(start_scan, tmp_path):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_a_stream_and_keeps_what_was_heard(start_scan, hopper_bytes, tmp_path, stop):
     process = start_scan(*STREAM, "--json", *(part for output in OUTPUTS.items() for part in output))
-    threading.Thread(target=os.write, args=[process.stdin.fileno(), hopper_bytes * 21], daemon=True).start()
-    kinds = [json.loads(process.stdout.readline())["type"] for _ in range(2)]
-    assert kinds == ["receiver", "emission"]  # while the stream is still open
+    threading.Thread(target=os.write, args=[process.stdin.fileno(), hopper_bytes * 30], daemon=True).start()
+    kinds = [json.loads(process.stdout.readline())["type"] for _ in range(420)]  # into the third window
+    assert kinds[:2] == ["receiver", "emission"]  # while the stream is still open
     process.send_signal(stop)
     kinds += [json.loads(line)["type"] for line in process.stdout]
     assert (process.wait(), kinds[-1]) == (130, "link")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
+import uavlit
 from benchmarks.trials.standards import meter, remote
 
 
@@ -23,6 +24,20 @@ def test_noise_behind_a_channel_filter_is_no_signal_and_sets_the_snr(air, find, 
     made, taps = air(300_000), signal.firwin(201, width)
     assert find(signal.lfilter(taps, 1, made.samples)) == []
     (found,) = find(signal.lfilter(taps, 1, made.add(made.band_noise(30_000, 0.05), 100_000, 0.03, 7).samples))
+    assert found.snr_db == pytest.approx(20, abs=1)
+
+
+@pytest.mark.parametrize("passband", [(0.005, 0.06), (0.01, 0.2)])
+def test_real_noise_behind_an_audio_filter_is_no_signal_and_sets_the_snr(air, tmp_path, passband):
+    made, path, taps = air(300_000), tmp_path / "audio.rf32", signal.firwin(801, passband, pass_zero=False, fs=1)
+
+    def scanned():
+        signal.lfilter(taps, 1, made.samples.real).astype(np.float32).tofile(path)
+        return list(uavlit.scan(path, 48e3))
+
+    assert scanned() == []
+    made.add(made.band_noise(60_000, 0.02), 100_000, 0.035, 6)  # its real part lies on twice the noise
+    (found,) = scanned()
     assert found.snr_db == pytest.approx(20, abs=1)
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from benchmarks.trials.finding import tally
 from benchmarks.trials.standards import STANDARDS, ble, wifi
-from uavlit.monitor.finding.profiles import flutter
 
 
 @pytest.mark.parametrize("snr_db", [3, 10, 30, 55])
@@ -77,10 +76,10 @@ def test_a_packet_between_exact_zeros_is_found(air, find, boxes):
     assert box[:2] == pytest.approx([5_000, 13_000], abs=30)
 
 
-@pytest.mark.parametrize("name", [name for name in STANDARDS if name != "Mode S"])
+@pytest.mark.parametrize("name", STANDARDS)
 def test_packets_of_common_standards_come_out_whole(model, name):
     counts = tally(STANDARDS[name], model, 5)
-    assert counts["whole"] >= counts["packets"] - 1
+    assert counts["whole"] >= counts["packets"] - (2 if name == "Mode S" else 1)  # its packets can be 240 samples short
     assert counts["extra"] <= 4
 
 
@@ -108,5 +107,24 @@ def test_am_by_one_tone_is_am(air, find, depth, tone_hz):
     assert [one.label for one in find(air(160_000).add(wave, 30_000, 0.16, 20).samples)] == ["AM"]
 
 
-def test_no_samples_do_not_count_as_a_steady_envelope():
-    assert flutter(np.zeros(0, np.float32), 1.0).value == np.inf
+def test_busy_packets_on_the_tuned_centre_are_not_taken_for_the_floor(air, find):
+    made = air(2**18)
+    for start in range(1_000, 260_000, 4_000):
+        made.add(made.band_noise(1_600, 0.25), start, 0, 14)
+    found = find(made.samples, 20e6)
+    assert 65 <= len(found) <= 67
+    assert np.median([one.snr_db for one in found]) == pytest.approx(20, abs=1.5)
+
+
+def test_a_click_does_not_join_an_earlier_tone(air, find, boxes):
+    made = air(60_000).add(np.ones(10_000), 20_000, 0.1, 14)
+    made.samples[50_000] = 1000
+    (box,) = boxes(find(made.samples))
+    assert box[:2] == pytest.approx([20_000, 30_000], abs=100)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_carrier_with_a_dropout_is_listed_once(air, find, seed):
+    made = air(2**17, seed).add(np.ones(2**17), 0, 0.1, 10)
+    made.samples[47_000:53_000] = 0
+    assert len(find(made.samples)) == 1

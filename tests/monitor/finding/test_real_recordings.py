@@ -12,9 +12,9 @@ from uavlit.boxes import iou
 DRONE_RATE_HZ, DRONE_CENTER_HZ = 50e6, 2457.5e6
 
 
-def test_the_strongest_emission_has_the_true_label_in_45_of_48(recordings):
+def test_the_strongest_emission_has_the_true_label_in_all_48(recordings):
     scored = subprocess.run([sys.executable, recordings / "score.py"], capture_output=True, text=True, check=True)
-    assert int(scored.stdout.splitlines()[-1].split()[0]) >= 45, scored.stdout
+    assert int(scored.stdout.splitlines()[-1].split()[0]) == 48, scored.stdout
 
 
 @pytest.mark.parametrize(
@@ -53,3 +53,9 @@ def test_two_ble_signals_2_mhz_apart_are_two_emissions(recordings):
     )
     assert (lower.label, upper.label) == ("FSK", "FSK")
     assert upper.center_hz - lower.center_hz == pytest.approx(2e6, abs=1e5)
+
+
+def test_receiver_audio_is_measured_against_its_passband_as_snr_does(recordings):
+    """`uavlit snr` gives 8.35 dB over the whole passband and time, of which the packet has over half."""
+    (found,) = uavlit.scan(recordings / "more/itasat1.ri16", 48e3)
+    assert 8.35 < found.snr_db < 8.35 + 3

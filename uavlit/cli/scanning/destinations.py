@@ -19,7 +19,7 @@ def check_destinations(arguments: argparse.Namespace) -> None:
     if arguments.files.count("-") > 1:
         raise UserError("stdin can be read only once, so give - only once")
     inputs = [Path("/dev/stdin" if name == "-" else name) for name in arguments.files]
-    refuse_overwriting(arguments, [*inputs, *map(find_sidecar, inputs), Path(arguments.model), arguments.links])
+    refuse_overwriting(arguments, [*inputs, *map(find_sidecar, inputs), *map(Path, arguments.model), arguments.links])
     for flag, path in _single_files(arguments).items():
         if path.is_dir():
             raise UserError(f"{flag} {path}: this is a folder; give a file's name")

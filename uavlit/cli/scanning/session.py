@@ -15,9 +15,9 @@ from uavlit.cli.scanning.interrupts import Interruptible
 from uavlit.cli.scanning.listing import JsonLines, Table
 from uavlit.cli.scanning.progress import ProgressBar
 from uavlit.errors import UserError
+from uavlit.monitor.finding.models import scanning_models
 from uavlit.monitor.links.grouping import find_links
 from uavlit.monitor.outputs.base import Grouping, Output, Tally, scan_to
-from uavlit.monitor.scanning import scanning_model
 from uavlit.recordings.opening import open_recording
 from uavlit.recordings.recording import Recording
 
@@ -32,7 +32,7 @@ def scan_files(arguments: argparse.Namespace) -> int:
     _warn_of_missing_prefixes(arguments)
     grouping = partial(find_links, table=arguments.links)
     grouping([])  # a faulty table is refused before any scanning
-    model = cache(partial(scanning_model, arguments.model))  # a file's error does not wait for the model
+    model = cache(partial(scanning_models, arguments.model))  # a file's error does not wait for the model
     whole: list[bool] = []
     companions: set[Path] = set()  # a shell's * lists a sidecar, and both files of a SigMF pair
     with suppress(_NothingScannedError), ExitStack() as stack:

@@ -1,132 +1,96 @@
-"""How well a whole scan does: boxes, levels and labels of the emissions that it finds by itself."""
+"""How well the field model names emissions, in a scan and in known boxes, and whether its confidence is true."""
 
 import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torchmetrics.functional.classification import binary_calibration_error
 
 from uavlit.data.field import FieldData
 from uavlit.data.recordings import RecordingsData
-from uavlit.experiments.studies.energy import detect_energy
-from uavlit.experiments.studies.naming import CLEAR_SNR_DB, NamingStudies
+from uavlit.experiments.studies.finding import CLEAR_SNR_DB, report_scores, report_sensors_and_silence, scan_scenes
 from uavlit.metrics.emissions import EmissionScore
-from uavlit.models.classifying import Classifying
-from uavlit.monitor.finding.scanner import Scanner, scan_samples
+from uavlit.models.classifying import BATCH, Classifying
 from uavlit.monitor.scanning import scan
 from uavlit.recordings.annotations import read_annotations
 from uavlit.recordings.opening import open_recording
 from uavlit.reports import plots
 from uavlit.reports.report import Report
-from uavlit.results import Emission
-from uavlit.signals.draws import Draws
-from uavlit.signals.field import keyed
-from uavlit.signals.field.families import FAMILIES
-from uavlit.signals.field.scenes import Receiver, Scene, render
-from uavlit.signals.field.transmitters import Transmitter
+from uavlit.results import FIELD_LABELS
 
-SNR_EDGES_DB = (-5, -2.5, 0, 2.5, 5, 7.5, 10, 15, 20, 30, 40)
-SENSOR_RATE_HZ = 250e3
-# The waveform, and the ranges of its bandwidth in Hz and its duration in seconds.
-SENSORS = {
-    "slow OOK": (keyed.on_off, (2e3, 20e3), (0.1, 0.4)),
-    "wide FSK": (keyed.wide_shift, (30e3, 100e3), (0.01, 0.2)),
-}
-EMPTY_RATE_HZ = 2.4e6
-EMPTY_RECEIVER = Receiver(noise_dbfs=-30, slope_db=3, rolloff_db=10, dc_db=0, bits=8)
+SNR_EDGES_DB = (-5, 0, 5, 10, 15, 20, 30, 40)
+CONFIDENCE_EDGES = (0, 0.4, 0.6, 0.8, 0.9, 0.99, 1.001)
 
 
 class FieldStudies:
-    """The naming study, then scans. Of simulated data, each 50 test scenes add 10 sensor packets of each kind and a
-    second of an empty receiver."""
-
     def __call__(self, model: Classifying, data: FieldData | RecordingsData, report: Report) -> None:
-        scores = _scan_scenes(model, data) if isinstance(data, FieldData) else _scan_recordings(model, data)
-        clear = {name: score.between(CLEAR_SNR_DB) for name, score in scores.items()}
-        ours = clear["uavlit"]
-        report.headline |= {f"{name}_from_10_db": ours[name] for name in ("f1", "labelled_f1", "snr_error_db")}
-        report.metrics["finding"] = {"from_10_db": clear, "at_any_snr": scores["uavlit"].between(-math.inf)}
-        rows = [
-            {"finder": name, "snr_db": (low + high) / 2, **score.between(low, high)}
-            for name, score in scores.items()
-            for low, high in itertools.pairwise(SNR_EDGES_DB)
-        ]
-        report.table("finding", rows)
-        _draw(report, rows)
         if isinstance(data, FieldData):
-            kinds = itertools.product(SENSORS, (False, True))
-            packets = [whole_packets(model, *kind, math.ceil(data.test_size / 5), data.seed) for kind in kinds]
-            report.table("whole_packets", packets)
-            report.metrics["finding"] |= {
-                "whole_packets": packets,
-                "empty_receiver": false_alarms(model, data.test_size / 50, data.seed),
-            }
-        NamingStudies()(model, data, report)
+            report_scores(scan_scenes(model, data.test_scenes()), report)
+            report_sensors_and_silence(model, data.test_size, data.seed, report)
+        else:
+            report_scores({"uavlit": _scan_recordings(model, data)}, report)
+        source, outcomes = data.test_excerpts(), []
+        while batch := list(itertools.islice(source, BATCH)):
+            named = model.classify([excerpt for excerpt, _ in batch])
+            for (excerpt, true), (given, sure) in zip(batch, named, strict=True):
+                outcomes.append((FIELD_LABELS.index(true), FIELD_LABELS.index(given), sure, excerpt.snr_db))
+        truth, label, confidence, snr_db = np.array(outcomes).T
+        right, clear = truth == label, ~(snr_db < CLEAR_SNR_DB)  # an unknown SNR counts as clear
+        confusion = np.histogram2d(truth[clear], label[clear], np.arange(len(FIELD_LABELS) + 1))[0].astype(int)
+        by_snr = _binned("snr_db", snr_db, SNR_EDGES_DB, right)
+        by_confidence = _binned("confidence", confidence, CONFIDENCE_EDGES, right)
+        figures = {
+            "label_accuracy_from_10_db": right[clear].mean() if clear.any() else math.nan,
+            "label_accuracy": right.mean(),
+            "calibration_error": binary_calibration_error(torch.tensor(confidence), torch.tensor(right), n_bins=10),
+        }
+        report.headline |= {name: float(value) for name, value in figures.items()}
+        report.metrics["naming"] = {"emissions": len(right), "by_snr": by_snr, "by_confidence": by_confidence}
+        if isinstance(data, RecordingsData):
+            report.metrics["files"] = data.files.listing()
+        rows = zip(FIELD_LABELS, confusion.tolist(), strict=True)
+        report.table(
+            "naming_confusion", [{"true": true, **dict(zip(FIELD_LABELS, row, strict=True))} for true, row in rows]
+        )
+        _draw(report, confusion, by_snr, by_confidence)
 
 
-def _scan_scenes(model: Classifying, data: FieldData) -> dict[str, EmissionScore]:
-    ours, plain = EmissionScore(), EmissionScore()
-    for scene in data.test_scenes():
-        ours.update(scan_samples(scene.samples, scene.sample_rate_hz, model), scene.emissions)
-        plain.update(detect_energy(scene.samples, scene.sample_rate_hz), scene.emissions)
-    return {"uavlit": ours, "energy detector": plain}
-
-
-def _scan_recordings(model: Classifying, data: RecordingsData) -> dict[str, EmissionScore]:
+def _scan_recordings(model: Classifying, data: RecordingsData) -> EmissionScore:
     """Whatever is found but not annotated counts as false."""
     score = EmissionScore()
-    for path in data.paths["test"]:
+    for path in data.files.of("test"):
         boxes = read_annotations(open_recording(path))
         truth = [replace(box, label=data.labels.get(box.label.strip().upper()) or box.label) for box in boxes]
         score.update(list(scan(path, model=model)), truth)
-    return {"uavlit": score}
+    return score
 
 
-def whole_packets(model: Classifying, kind: str, clipped: bool, count: int, seed: int) -> dict[str, object]:
-    """The share of lone packets that come out as one rightly labelled emission, and the other emissions for each."""
-    whole = extra = 0
-    for scene in _sensor_scenes(kind, clipped, count, seed):
-        (true,), found = scene.emissions, scan_samples(scene.samples, scene.sample_rate_hz, model)
-        whole += any(one.label == true.label and _covers(one, true) for one in found)
-        extra += max(len(found) - 1, 0)
-    return {"kind": kind, "clipped": clipped, "packets": count, "whole": whole / count, "extra": extra / count}
+def _binned(name: str, values: np.ndarray, edges: tuple[float, ...], right: np.ndarray) -> list[dict[str, Any]]:
+    bins = ((low, high, (low <= values) & (values < high)) for low, high in itertools.pairwise(edges))
+    return [
+        {
+            "from": low,
+            "to": high,
+            name: values[held].mean(),
+            "emissions": int(held.sum()),
+            "accuracy": right[held].mean(),
+        }
+        for low, high, held in bins
+        if held.any()
+    ]
 
 
-def _covers(found: Emission, true: Emission) -> bool:
-    """Nine tenths of the duration and little more, and the middle of the band."""
-    shared_s = min(found.end_s, true.end_s) - max(found.start_s, true.start_s)
-    return shared_s > 0.9 * max(true.duration_s, found.duration_s) and found.low_hz < true.center_hz < found.high_hz
-
-
-def _sensor_scenes(kind: str, clipped: bool, count: int, seed: int) -> Iterator[Scene]:
-    make, widths_hz, durations_s = SENSORS[kind]
-    family = next(family for family in FAMILIES if family.make is make)
-    for index in range(count):
-        draws = Draws(seed, "test", kind, clipped, index)
-        width_hz, duration_s = (float(draws.log_uniform(*span)) for span in (widths_hz, durations_s))
-        center_hz = float(draws.uniform(-1, 1)) * (0.42 * SENSOR_RATE_HZ - width_hz / 2)
-        snr_db, overdrive_db = float(draws.uniform(10, 35)) + 20 * clipped, float(draws.uniform(3, 20)) * clipped
-        sender = Transmitter(family.label, width_hz, duration_s, snr_db, [0.1], [center_hz], family=family)
-        receiver = replace(Receiver.random(draws), noise_dbfs=-12 if clipped else -30, overdrive_db=overdrive_db)
-        yield render([sender], round((duration_s + 0.2) * SENSOR_RATE_HZ), SENSOR_RATE_HZ, draws, receiver)
-
-
-def false_alarms(model: Classifying, duration_s: float, seed: int) -> dict[str, float]:
-    scanner, found = Scanner(EMPTY_RATE_HZ, model), 0
-    for second in range(math.ceil(duration_s)):
-        count = round(min(duration_s - second, 1) * EMPTY_RATE_HZ)
-        found += len(scanner.push(render([], count, EMPTY_RATE_HZ, Draws(seed, "empty", second), EMPTY_RECEIVER)[0]))
-    return {"duration_s": duration_s, "emissions": found + len(scanner.finish())}
-
-
-def _draw(report: Report, rows: plots.Rows) -> None:
-    figure, (boxes, levels) = plots.panels(1, 2)
-    for name, own in plots.split(rows, "finder").items():
-        boxes.plot(plots.column(own, "snr_db"), plots.column(own, "f1"), label=name)
-        levels.plot(plots.column(own, "snr_db"), plots.column(own, "snr_error_db"), label=name)
-    ours = plots.split(rows, "finder")["uavlit"]
-    boxes.plot(plots.column(ours, "snr_db"), plots.column(ours, "labelled_f1"), "--", label="uavlit, with right label")
-    boxes.set_ylim(0, 1)
-    levels.set_ylim(bottom=0)
-    plots.label(boxes, "SNR within the band (dB)", "F1 at IoU > 0.5", "Boxes")
-    plots.label(levels, "SNR within the band (dB)", "Mean absolute error (dB)", "snr_db of the matched boxes")
-    report.figure("finding", figure)
+def _draw(report: Report, confusion: np.ndarray, by_snr: plots.Rows, by_confidence: plots.Rows) -> None:
+    figure, (table, curve, reliability) = plots.panels(1, 3, size=(5.4, 4.4))
+    plots.heat_map(table, np.where(confusion > 0, confusion, np.nan), [*FIELD_LABELS], [*FIELD_LABELS], "{:.0f}")
+    table.tick_params("x", rotation=60)
+    plots.label(table, "Given label", "True label", f"Emissions from {CLEAR_SNR_DB} dB, or of unknown SNR")
+    curve.plot(plots.column(by_snr, "snr_db"), plots.column(by_snr, "accuracy"))
+    plots.label(curve, "SNR within the band (dB)", "Share named rightly", "Accuracy")
+    reliability.plot([0, 1], [0, 1], color="0.6", marker="", linestyle="--", label="calibrated")
+    reliability.plot(plots.column(by_confidence, "confidence"), plots.column(by_confidence, "accuracy"), label="model")
+    plots.label(reliability, "Confidence", "Share named rightly", "Calibration")
+    report.figure("naming", figure)

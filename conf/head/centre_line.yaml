@@ -1,0 +1,3 @@
+_target_: uavlit.models.wideband.head.CentreLineHead
+_partial_: true
+hidden: 32

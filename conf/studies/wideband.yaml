@@ -1,0 +1,3 @@
+# @package _global_
+studies:
+  _target_: uavlit.experiments.studies.wideband.WidebandStudies

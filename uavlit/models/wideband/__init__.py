@@ -1,0 +1,1 @@
+"""The time-frequency detector that finds the emissions in a scan."""
