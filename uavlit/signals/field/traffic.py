@@ -40,13 +40,13 @@ def sensor(air: Air) -> None:
         air.dice.pick([wideband.chirp, keyed.on_off, keyed.wide_shift, analog.am_audio], [3, 8, 8, 1]),
     )
     family, skirts = next(family for family in air.families if family.make is kind), 3.0
-    if kind is wideband.chirp:
+    if family.label == "CHIRP":
         family = family._replace(make=partial(wideband.chirp, least_spreading=9))
         width, duration = dice.log_uniform(0.008, 0.2 + 0.3 * dice.chance(0.3)), dice.uniform(0.3, 1.2) * air.count
-    elif kind is analog.am_audio:
+    elif family.label == "AM":
         family = family._replace(make=partial(analog.am_audio, tones=0.8))
         width, duration = dice.log_uniform(0.005, 0.15), dice.uniform(0.2, 1) * air.count
-    elif kind is keyed.on_off:
+    elif family.label == "ASK":
         width, skirts = dice.log_uniform(3e-4 if dice.chance(0.2) else 0.003, 0.06), dice.log_uniform(20, 300)
         duration = dice.log_uniform(max(60 / width, 5000), min(air.count, 4000 / width))
     else:
