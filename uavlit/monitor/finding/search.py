@@ -28,7 +28,7 @@ from uavlit.stft import Spectrograms
 
 SHORTEST = 48  # samples; anything shorter is a click
 LEAST_DEVIATIONS, LEAST_SNR = 4.5, 0.2  # by which an emission's energy exceeds the noise's
-LIKELY = 0.75  # of the detector's threshold
+LIKELY = 0.5  # of the detector's threshold
 FAINT = 3  # signal to noise; the spurs in its band could pass for such a burst
 WHOLE_BAND = 0.85  # noise that is wider is a step in gain, or a spark
 LINE_CYCLES = 150  # of time × bandwidth
